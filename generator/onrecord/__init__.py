@@ -1,0 +1,1 @@
+"""Publish pre-registered measurement records that a stranger can recompute."""

@@ -1,0 +1,96 @@
+"""How a number is published and spelled. Sentences, the terminal and the pages all use these."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+UNKNOWN = "unknown"
+PUBLISHED_DIGITS = 6
+# A figure is compared with a threshold at this many decimals, so that float noise decides nothing.
+COMPARED_DECIMALS = 9
+
+
+def side(value: float, threshold: float) -> int:
+    """-1, 0 or 1: whether `value` is below, at or above `threshold`."""
+    rounded, mark = round(value, COMPARED_DECIMALS), round(threshold, COMPARED_DECIMALS)
+    return (rounded > mark) - (rounded < mark)
+
+
+def published(value: float, thresholds: Iterable[float] = ()) -> float:
+    """Six significant digits, never rounded onto a threshold that the value does not reach."""
+    exact = Decimal(f"{value:.{PUBLISHED_DIGITS - 1}e}")
+    for threshold in thresholds:
+        if float(exact) == threshold and (direction := side(value, threshold)):
+            exact += direction * Decimal(1).scaleb(exact.adjusted() - PUBLISHED_DIGITS + 1)
+    return float(exact) + 0.0
+
+
+def amount(fraction: float | None, unit: str = "%", thresholds: Iterable[float] = ()) -> str:
+    """An improvement as `26.2%` or `-5.2pp`, with more decimals where one would hide a threshold's side."""
+    if fraction is None:
+        return UNKNOWN
+    marks = [0.0, *thresholds]
+    for decimals in range(1, COMPARED_DECIMALS - 1):
+        text = f"{round(fraction * 100, decimals) + 0.0:.{decimals}f}"
+        if all(side(float(text) / 100, mark) == side(fraction, mark) for mark in marks):
+            break
+    return text + unit
+
+
+def amount_with_interval(
+    estimate: float | None,
+    low: float | None,
+    high: float | None,
+    unit: str = "%",
+    thresholds: Iterable[float] = (),
+) -> str:
+    """`86.2% (84.5 to 87.8)`."""
+    marks = list(thresholds)
+    limits = [None if limit is None else amount(limit, "", marks) for limit in (low, high)]
+    return UNKNOWN if estimate is None else f"{amount(estimate, unit, marks)} ({_span(*limits)})"
+
+
+def threshold(fraction: float, unit: str = "%") -> str:
+    """A registered amount as it was typed: `20%`."""
+    return exact(round(fraction * 100, COMPARED_DECIMALS)) + unit
+
+
+def exact(value: float) -> str:
+    """Every digit of a typed number, with no exponent."""
+    return f"{Decimal(repr(value + 0)).normalize():f}"
+
+
+def quantity(value: float | None, unit: str | None = None, thresholds: Iterable[float] = ()) -> str:
+    """A computed value in its metric's unit, to three significant digits or as many as a target needs."""
+    if value is None:
+        return UNKNOWN
+    marks = list(thresholds)
+    whole_digits = min(len(str(int(abs(value)))), PUBLISHED_DIGITS)
+    for digits in range(max(3, whole_digits), PUBLISHED_DIGITS + 1):
+        rounded = float(f"{value:.{digits}g}")
+        if all((rounded > mark, rounded < mark) == (value > mark, value < mark) for mark in marks):
+            break
+    text = f"{rounded:.{digits}g}" if 0 < abs(rounded) < 1e-4 else exact(rounded)
+    return f"{text} {unit}" if unit else text
+
+
+def quantity_with_interval(
+    value: float | None,
+    low: float | None,
+    high: float | None,
+    unit: str | None = None,
+    thresholds: Iterable[float] = (),
+) -> str:
+    """`0.31 USD (0.2 to 0.48)`."""
+    marks = list(thresholds)
+    limits = [None if limit is None else quantity(limit, None, marks) for limit in (low, high)]
+    return UNKNOWN if value is None else f"{quantity(value, unit, marks)} ({_span(*limits)})"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _span(low: str | None, high: str | None) -> str:
+    if low is None:
+        return "no interval" if high is None else f"at most {high}, no lower limit"
+    return f"at least {low}, no upper limit" if high is None else f"{low} to {high}"
