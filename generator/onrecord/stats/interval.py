@@ -1,0 +1,104 @@
+"""The result of every method, and the arithmetic that the methods share."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# A standard error this small is float noise, and an interval built on it would claim certainty.
+LEAST_SE = 1e-12
+# exp() overflows a little above this.
+LARGEST_LOG = 700.0
+# Two floats this close, relatively, are taken to be one number reached by two routes.
+TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Each figure is finite or None. `reason` says why a limit is missing.
+
+    `se` is on the log scale. `influential` is the index of the task, or of the benchmark, that
+    adds most to the variance.
+    """
+
+    estimate: float | None
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    df: float | None = None
+    reason: str | None = None
+    influential: int | None = None
+
+
+def z_quantile(alpha: float) -> float:
+    """The normal quantile at 1 - alpha/2."""
+    return -NormalDist().inv_cdf(alpha / 2)
+
+
+def t_quantile(df: float, alpha: float) -> float:
+    """Student's quantile at 1 - alpha/2."""
+    from scipy.special import stdtrit
+
+    return abs(float(stdtrit(df, alpha / 2)))
+
+
+def total(values: Array) -> float:
+    """A correctly rounded sum, which no order of the values can change."""
+    return math.fsum(values.tolist())
+
+
+def mean(values: Array) -> float:
+    return total(values) / len(values)
+
+
+def runs_per_task(runs: Array) -> Array:
+    counts: Array = (~np.isnan(runs)).sum(axis=1, dtype=np.float64)
+    return counts
+
+
+def task_means(runs: Array) -> Array:
+    # Sorted, so that the order of a task's replicates cannot change the last digit.
+    means: Array = np.nansum(np.sort(runs, axis=1), axis=1) / runs_per_task(runs)
+    return means
+
+
+def heaviest(variances: Array) -> int:
+    """The lowest index among those that tie for the largest value."""
+    return int(np.argmax(variances >= variances.max() * (1 - TIE)))
+
+
+def as_change(log: float) -> float | None:
+    return math.expm1(log) + 0.0 if log <= LARGEST_LOG else None
+
+
+def as_level(log: float) -> float | None:
+    # The trip through logarithms blurs the last digits, and a mean of exactly 1e9 must meet a target of 1e9.
+    return float(f"{math.exp(log):.13g}") if log <= LARGEST_LOG else None
+
+
+@dataclass(frozen=True)
+class LogFit:
+    """An estimate on the log scale, with its spread if there are enough values to have one."""
+
+    theta: float
+    se: float | None = None
+    df: float = 0.0
+    influential: int | None = None
+
+    def interval(self, alpha: float, *, level: bool = False) -> Interval:
+        """The t interval as a change, or with `level` on the scale of the values."""
+        unlog = as_level if level else as_change
+        estimate = unlog(self.theta)
+        if self.se is None:
+            return Interval(estimate, reason="too_sparse")
+        if self.se <= LEAST_SE:
+            return Interval(estimate, reason="no_variation")
+        reach = t_quantile(self.df, alpha) * self.se
+        high = unlog(self.theta + reach)
+        if high is None:
+            return Interval(estimate, None, None, self.se, self.df, "unbounded", self.influential)
+        return Interval(estimate, unlog(self.theta - reach), high, self.se, self.df, None, self.influential)

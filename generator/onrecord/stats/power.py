@@ -1,0 +1,185 @@
+"""What a design can detect, and how wide its interval will be, before it is run."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from onrecord.stats.interval import (
+    LARGEST_LOG,
+    Array,
+    mean,
+    runs_per_task,
+    t_quantile,
+    task_means,
+    total,
+    z_quantile,
+)
+from onrecord.stats.rates import tango
+
+Shape = Literal["ratio", "mean", "geomean"]
+POWER = 0.8
+# The two-sided alpha whose upper quantile lies at POWER.
+_POWER_ALPHA = 2 * (1 - POWER)
+_RATE_STEPS = 10**6
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A cv is a standard deviation over a mean. Discordance is the chance that two runs of a task disagree."""
+
+    run_cv: float
+    task_cv: float
+    acceptance: float
+    discordance: float
+
+
+# Lognormal runs (sigma 0.3) of lognormal tasks (sigma 1). The discordance is that of a probit in
+# which the task explains 70% of the variance.
+TYPICAL = Noise(math.sqrt(math.expm1(0.3**2)), math.sqrt(math.expm1(1.0)), acceptance=0.8, discordance=0.174)
+
+
+def detectable_fall(
+    noise: Noise, shape: Shape, tasks: int, replicates: int, alpha: float, floor: float = 0.0
+) -> float:
+    """The true fall whose interval clears a fall of `floor` with 80% power. 1 if no interval can."""
+    return _fall(*_se_and_df(noise, shape, tasks, replicates), alpha, floor)
+
+
+def half_width(noise: Noise, shape: Shape, tasks: int, replicates: int, alpha: float) -> float:
+    """Half the expected width of the change's interval when the arms are equal."""
+    return _half_width(*_se_and_df(noise, shape, tasks, replicates), alpha)
+
+
+def timing_detectable_fall(
+    run_cv: float, benchmarks: int, samples: int, alpha: float, floor: float = 0.0
+) -> float:
+    return _fall(*_timing_se_and_df(run_cv, benchmarks, samples), alpha, floor)
+
+
+def timing_half_width(run_cv: float, benchmarks: int, samples: int, alpha: float) -> float:
+    return _half_width(*_timing_se_and_df(run_cv, benchmarks, samples), alpha)
+
+
+def detectable_difference(
+    discordance: float, tasks: int, replicates: int, alpha: float, floor: float = 0.0
+) -> float:
+    """The true gain in a rate whose lower limit clears `floor` with 80% power. 1 if none does."""
+    if tasks < 1 or replicates < 1:
+        return 1.0
+    noise_move = _mean_move(discordance, replicates)
+
+    def clears(step: int) -> bool:
+        # Tango's limit for an unlucky study: one that 80% of studies would beat.
+        true = step / _RATE_STEPS
+        variance = (max(discordance, abs(true)) - true * true) / (tasks * replicates)
+        seen = max(true - z_quantile(_POWER_ALPHA) * math.sqrt(variance), -1.0)
+        move = max(noise_move, abs(seen))
+        low = tango(tasks * (move + seen) / 2, tasks * (move - seen) / 2, tasks, alpha).low
+        return low is not None and low > floor
+
+    return (bisect_left(range(-_RATE_STEPS, _RATE_STEPS), True, key=clears) - _RATE_STEPS) / _RATE_STEPS
+
+
+def rate_half_width(discordance: float, tasks: int, replicates: int, alpha: float) -> float:
+    """Half the width of Tango's interval when the arms are equal and disagree as often as expected."""
+    each_way = tasks * _mean_move(discordance, replicates) / 2
+    high = tango(each_way, each_way, tasks, alpha).high
+    return 1.0 if high is None else high
+
+
+def smallest(enough: Callable[[int], bool], start: int, most: int = 1_000_000) -> int | None:
+    """The least n from `start` to `most` that is enough, given that every larger one is too."""
+    found = start + bisect_left(range(start, most + 1), True, key=enough)
+    return found if found <= most else None
+
+
+def _se_and_df(noise: Noise, shape: Shape, tasks: int, replicates: int) -> tuple[float, float]:
+    if tasks < 2 or replicates < 1 or (shape == "ratio" and not noise.acceptance):
+        return math.inf, 1.0
+    if shape == "geomean":
+        return math.sqrt(2 * _log_variance(noise.run_cv) / (tasks * replicates)), tasks - 1.0
+    cost = math.sqrt(2) * noise.run_cv * math.hypot(1, noise.task_cv)
+    acceptance = math.sqrt(noise.discordance) / noise.acceptance if shape == "ratio" else 0.0
+    return math.hypot(cost, acceptance) / math.sqrt(tasks * replicates), min(tasks - 1.0, 1 + tasks / 4)
+
+
+def _timing_se_and_df(run_cv: float, benchmarks: int, samples: int) -> tuple[float, float]:
+    if benchmarks < 1 or samples < 2:
+        return math.inf, 1.0
+    return math.sqrt(2 * _log_variance(run_cv) / (benchmarks * samples)), 2.0 * benchmarks * (samples - 1)
+
+
+def _log_variance(cv: float) -> float:
+    return math.log1p(cv * cv)
+
+
+def _fall(se: float, df: float, alpha: float, floor: float) -> float:
+    return 1 - (1 - floor) * math.exp(-(t_quantile(df, alpha) + t_quantile(df, _POWER_ALPHA)) * se)
+
+
+def _half_width(se: float, df: float, alpha: float) -> float:
+    return math.sinh(min(t_quantile(df, alpha) * se, LARGEST_LOG))
+
+
+def _mean_move(discordance: float, replicates: int) -> float:
+    """The expected gap between a task's shares in equal arms, if each task is certain or a coin toss."""
+    log_ways = math.lgamma(2 * replicates + 1) - 2 * math.lgamma(replicates + 1)
+    return min(2 * discordance * math.exp(log_ways - replicates * math.log(4)), 1.0)
+
+
+def noise_from_pilot(values: Sequence[Array], accepted: Sequence[Array] | None) -> Noise:
+    """The noise in a pilot's [task, replicate] arrays, one an arm. What it cannot show is TYPICAL's."""
+    arms = [_relative(arm) for arm in values if (arm > 0).any() and not np.isinf(arm).any()]
+    run_cv = _run_cv(arms)
+    outcomes = [arm for arm in accepted or () if not np.isnan(arm).all()]
+    shares = [mean(task_means(_tasks_with(1, arm))) for arm in outcomes]
+    acceptance = math.fsum(shares) / len(shares) if shares else TYPICAL.acceptance
+    _, variances, _ = _repeats(outcomes)
+    discordance = min(2 * mean(variances), 1.0) if len(variances) else TYPICAL.discordance
+    return Noise(run_cv, _task_cv(arms, run_cv), acceptance, discordance)
+
+
+def _relative(arm: Array) -> Array:
+    """The arm over its own mean, so that neither its unit nor a true effect counts as noise."""
+    scaled = arm / np.nanmax(arm)
+    return scaled / mean(task_means(_tasks_with(1, scaled)))
+
+
+def _tasks_with(least_runs: int, arm: Array) -> Array:
+    return arm[runs_per_task(arm) >= least_runs]
+
+
+def _repeats(arms: Sequence[Array]) -> tuple[Array, Array, Array]:
+    """Mean, variance and count of each task's replicates or, with none anywhere, of its runs across arms."""
+    groups = [group for arm in arms if len(group := _tasks_with(2, arm))]
+    if not groups and arms and len(arms[0]) > 1:
+        groups = [_tasks_with(2, np.hstack(arms))]
+    none = np.empty(0)
+    return (
+        np.concatenate([none, *map(task_means, groups)]),
+        np.concatenate([none, *(np.nanvar(np.sort(group), axis=1, ddof=1) for group in groups)]),
+        np.concatenate([none, *map(runs_per_task, groups)]),
+    )
+
+
+def _run_cv(arms: Sequence[Array]) -> float:
+    """Large tasks count for more, as they do in a total."""
+    means, variances, counts = _repeats(arms)
+    squares = total(np.square(means))
+    # A squared mean overstates the task's squared size by the variance of that mean.
+    sizes = squares - total(variances / counts)
+    return math.sqrt(total(variances) / sizes) if sizes > squares * 1e-9 else TYPICAL.run_cv
+
+
+def _task_cv(arms: Sequence[Array], run_cv: float) -> float:
+    """The spread of the tasks' means, less what run noise adds to it."""
+    squares = []
+    for arm in (_tasks_with(1, arm) for arm in arms):
+        if len(arm) > 1:
+            seen = total(np.square(task_means(arm) - 1)) / (len(arm) - 1)
+            squares.append((1 + seen) / (1 + run_cv**2 * mean(1 / runs_per_task(arm))) - 1)
+    return math.sqrt(max(math.fsum(squares) / len(squares), 0.0)) if squares else TYPICAL.task_cv

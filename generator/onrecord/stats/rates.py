@@ -1,0 +1,71 @@
+"""Shares of tasks: Wilson's interval for one arm, Tango's for a paired difference, and margins."""
+
+import math
+from typing import Literal
+
+from onrecord.figures import side
+from onrecord.stats.interval import Array, Interval, total, z_quantile
+
+MarginState = Literal["shown", "breached", "observed_within", "observed_beyond"]
+BISECTIONS = 60
+
+
+def wilson(k: float, n: int, alpha: float) -> Interval:
+    """The share `k` of `n`. Replicates make `k` fractional."""
+    if not n:
+        return Interval(None, reason="too_sparse")
+    k, n, z = float(k), int(n), z_quantile(alpha)
+    centre = k + z * z / 2
+    reach = z * math.sqrt(max(k * (n - k) / n, 0.0) + z * z / 4)
+    low = max((centre - reach) / (n + z * z), 0.0) if k > 0 else 0.0
+    high = min((centre + reach) / (n + z * z), 1.0) if k < n else 1.0
+    return Interval(k / n, low, high)
+
+
+def tango(gains: float, losses: float, n: int, alpha: float) -> Interval:
+    """The difference of two shares of the same `n` tasks, from the tasks on which the arms disagree."""
+    if not n:
+        return Interval(None, reason="too_sparse")
+    gains, losses, n, z = float(gains), float(losses), int(n), z_quantile(alpha)
+    low, high = _tango_low(gains, losses, n, z), 0.0 - _tango_low(losses, gains, n, z)
+    return Interval((gains - losses) / n, low, high)
+
+
+def _tango_low(gains: float, losses: float, n: int, z: float) -> float:
+    rejected, kept = -1.0, (gains - losses) / n
+    for _ in range(BISECTIONS):
+        trial = (rejected + kept) / 2
+        b = (2 * n - gains + losses) * trial - gains - losses
+        loss_chance = (math.sqrt(max(b * b + 8 * n * losses * trial * (1 - trial), 0.0)) - b) / (4 * n)
+        variance = n * (2 * loss_chance + trial * (1 - trial))
+        if gains - losses - n * trial > z * math.sqrt(max(variance, 0.0)):
+            rejected = trial
+        else:
+            kept = trial
+    return kept
+
+
+def rate_difference(base: Array, cand: Array, alpha: float) -> Interval:
+    """Candidate minus baseline, from each task's share of accepted runs."""
+    moves = cand - base
+    return tango(total(moves[moves > 0]), total(-moves[moves < 0]), len(moves), alpha)
+
+
+def rate_level(shares: Array, alpha: float) -> Interval:
+    return wilson(total(shares), len(shares), alpha)
+
+
+def margin_state(estimate: float, low: float | None, high: float | None, margin: float) -> MarginState:
+    """How an improvement stands against a tolerated loss of `margin`."""
+    if low is not None and side(low, -margin) > 0:
+        return "shown"
+    if high is not None and side(high, -margin) < 0:
+        return "breached"
+    return "observed_within" if side(estimate, -margin) >= 0 else "observed_beyond"
+
+
+def margin_min_tasks(margin: float, alpha: float) -> int | None:
+    """The fewest tasks with which arms that never disagree show the margin. None if no number does."""
+    if side(margin, 0.0) <= 0:
+        return None
+    return max(math.floor(z_quantile(alpha) ** 2 * (1 - margin) / margin), 0) + 1

@@ -1,0 +1,78 @@
+"""Ratios of sums, and means: a jackknife over tasks on the log scale."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from onrecord.stats.interval import LEAST_SE, Array, Interval, LogFit, heaviest, mean, total
+
+
+def weighted_change(
+    numerators: Sequence[Array], denominators: Sequence[Array], weights: Sequence[float], alpha: float
+) -> Interval:
+    """The product of each arm's ratio of sums raised to its weight, minus 1. Weights (-1, 1) compare two."""
+    return _interval(numerators, denominators, weights, alpha, level=False)
+
+
+def ratio_level(numerators: Array, denominators: Array, alpha: float) -> Interval:
+    """One arm's ratio of sums, on its own scale."""
+    return _interval([numerators], [denominators], [1.0], alpha, level=True)
+
+
+def _interval(
+    numerators: Sequence[Array],
+    denominators: Sequence[Array],
+    weights: Sequence[float],
+    alpha: float,
+    *,
+    level: bool,
+) -> Interval:
+    tops = [(column, weight) for column, weight in zip(numerators, weights, strict=True) if weight]
+    bottoms = [(column, -weight) for column, weight in zip(denominators, weights, strict=True) if weight]
+    columns = tops + bottoms
+    if not len(numerators[0]):
+        return Interval(None, reason="too_sparse")
+    if not all(column.any() for column, _ in bottoms):
+        return Interval(None, reason="zero_denominator")
+    if emptied := [weight for column, weight in tops if not column.any()]:
+        nothing = 0.0 if level else -1.0
+        return Interval(nothing if min(emptied) > 0 else None, reason="zero_numerator")
+    if not all(np.isfinite(column).all() for column, _ in columns):
+        return Interval(None, reason="unbounded")
+    return _jackknife(columns).interval(alpha, level=level)
+
+
+def _jackknife(columns: Sequence[tuple[Array, float]]) -> LogFit:
+    """Fits the sum of weight x ln(column total)."""
+    theta = math.fsum(weight * _log_total(column) for column, weight in columns)
+    if any(np.count_nonzero(column) < 2 for column, _ in columns):
+        return LogFit(theta)
+    tasks = len(columns[0][0])
+    shifts = np.zeros(tasks)
+    for column, weight in columns:
+        shifts += weight * _log_share_left(column)
+    squares = np.square(shifts - mean(shifts))
+    spread = total(squares)
+    se = math.sqrt((tasks - 1) / tasks * spread)
+    if se <= LEAST_SE:
+        return LogFit(theta, se)
+    df = min(tasks - 1.0, 1 + spread**2 / total(np.square(squares)))
+    return LogFit(theta, se, df, heaviest(squares))
+
+
+def _log_total(column: Array) -> float:
+    """ln of the sum, even where the sum itself would overflow."""
+    largest = float(column.max())
+    return math.log(largest) + math.log(total(column / largest))
+
+
+def _log_share_left(column: Array) -> Array:
+    """For each task, ln of the share of the column's total that is left without it."""
+    scaled = column / column.max()
+    shares = scaled / total(scaled)
+    logs: Array = np.log1p(-np.minimum(shares, 0.5))
+    # Subtracting a task that holds nearly everything would cancel every digit, so add up the others.
+    for task in np.flatnonzero(shares > 0.5):
+        logs[task] = _log_total(np.delete(column, task)) - _log_total(column)
+    return logs

@@ -1,0 +1,89 @@
+"""Unpaired samples of fixed benchmarks: Welch's interval on the log scale.
+
+A benchmark is summarised by its geometric or its arithmetic mean, and a suite by the geometric mean of those.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from onrecord.stats.interval import LEAST_SE, Array, Interval, LogFit, heaviest, mean, total
+
+
+def timing_change(base: Sequence[Array], cand: Sequence[Array], alpha: float, geometric: bool) -> Interval:
+    """Candidate over baseline, minus 1. Both list the same benchmarks in the same order."""
+    return _interval([_Suite(base), _Suite(cand)], [-1.0, 1.0], alpha, geometric, level=False)
+
+
+def timing_level(samples: Sequence[Array], alpha: float, geometric: bool) -> Interval:
+    """One arm's suite, on its own scale."""
+    suite = _Suite(samples)
+    if suite.is_complete() and not suite.values.any():
+        return Interval(0.0, reason="zero_value")
+    return _interval([suite], [1.0], alpha, geometric, level=True)
+
+
+class _Suite:
+    """Every sample of one arm in one array, so that thousands of benchmarks cost no more than one."""
+
+    def __init__(self, samples: Sequence[Array]) -> None:
+        self.values: Array = np.concatenate([np.empty(0), *samples])
+        self.sizes = np.array([len(sample) for sample in samples], dtype=np.intp)
+        self._edges = [0, *accumulate(map(len, samples))]
+
+    def is_complete(self) -> bool:
+        return bool(len(self.sizes) and self.sizes.all())
+
+    def has_logarithms(self, geometric: bool) -> bool:
+        return bool((self.values if geometric else self._largest()).all())
+
+    def centres_and_variances(self, geometric: bool) -> tuple[Array, Array]:
+        """Each benchmark's centre on the log scale, and the variance of that centre."""
+        if geometric:
+            logs = np.log(self.values)
+            centres = self._means(logs)
+            deviations = logs - centres.repeat(self.sizes)
+        else:
+            # Relative to the largest sample, so that no sum or square overflows.
+            largest = self._largest()
+            scaled = self.values / largest.repeat(self.sizes)
+            means = self._means(scaled)
+            centres = np.log(largest) + np.log(means)
+            deviations = scaled / means.repeat(self.sizes) - 1
+        return centres, self._means(np.square(deviations)) / np.maximum(self.sizes - 1, 1)
+
+    def _largest(self) -> Array:
+        return np.maximum.reduceat(self.values, self._edges[:-1])
+
+    def _means(self, values: Array) -> Array:
+        flat = values.tolist()
+        return np.array([math.fsum(flat[start:end]) / (end - start) for start, end in pairwise(self._edges)])
+
+
+def _interval(
+    suites: Sequence[_Suite], weights: Sequence[float], alpha: float, geometric: bool, *, level: bool
+) -> Interval:
+    if not all(suite.is_complete() for suite in suites):
+        return Interval(None, reason="too_sparse")
+    if not all(suite.has_logarithms(geometric) for suite in suites):
+        return Interval(None, reason="zero_value")
+    if not all(np.isfinite(suite.values).all() for suite in suites):
+        return Interval(None, reason="unbounded")
+    return _welch(suites, weights, geometric).interval(alpha, level=level)
+
+
+def _welch(suites: Sequence[_Suite], weights: Sequence[float], geometric: bool) -> LogFit:
+    fits = [suite.centres_and_variances(geometric) for suite in suites]
+    theta = math.fsum(weight * mean(centres) for weight, (centres, _) in zip(weights, fits, strict=True))
+    sizes = np.stack([suite.sizes for suite in suites])
+    if sizes.min() < 2:
+        return LogFit(theta)
+    variances = np.stack([variance for _, variance in fits]) / sizes.shape[1] ** 2
+    spread = total(variances.ravel())
+    se = math.sqrt(spread)
+    if se <= LEAST_SE:
+        return LogFit(theta, se)
+    df = spread**2 / total((np.square(variances) / (sizes - 1)).ravel())
+    return LogFit(theta, se, df, heaviest(variances.sum(axis=0)))
