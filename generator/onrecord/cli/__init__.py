@@ -1,0 +1,69 @@
+"""The command line. Each module holds one group of commands, and loads only when one of them runs."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from onrecord.errors import OnrecordError, Problem
+
+_COMMANDS = {
+    "init": "start:init",
+    "new": "start:new",
+    "add": "records:add",
+    "check": "records:check",
+    "plan": "plan:plan",
+    "seal": "records:seal",
+    "unseal": "records:unseal",
+    "table": "table:table",
+    "import": "results:import_",
+    "run": "run:run",
+    "observe": "results:observe",
+    "status": "status:status",
+    "build": "site:build",
+    "serve": "site:serve",
+    "export": "site:export",
+    "publish": "site:publish",
+    "verify": "audit:verify",
+    "fetch": "audit:fetch",
+    "witness": "audit:witness",
+    "schema": "start:schema",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OnrecordError as error:
+            click.echo(error, err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            remedy = "Mend that, then run the command again"
+            click.echo(
+                Problem(error.strerror or str(error), remedy, error.filename and str(error.filename)),
+                err=True,
+            )
+        sys.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="onrecord")
+def main() -> None:
+    """Publish pre-registered measurement records that a stranger can recompute.
+
+    Exit status: 0 done; 1 a problem in the records, the input or a verification; 2 wrong usage;
+    3 --fail-on matched.
+    """

@@ -1,0 +1,63 @@
+"""Writes that a kill or a full disk cannot leave half done, and that never follow a link."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from onrecord.errors import OnrecordError, Problem
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a hidden path to write. It takes the place of `path` if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.unlink(missing_ok=True)
+    try:
+        yield partial
+        with partial.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """Yields an empty folder to fill. It takes the place of `path` if the block ends well."""
+    if path.is_symlink():
+        raise OnrecordError(Problem("this is a symbolic link", "Name the folder itself", str(path)))
+    partial, previous = (path.with_name(f".{path.name}.{suffix}") for suffix in ("partial", "previous"))
+    if previous.is_dir() and not previous.is_symlink() and not path.exists():
+        previous.rename(path)  # A kill fell between the two renames below.
+    for leftover in (partial, previous):
+        shutil.rmtree(leftover, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if not path.exists():
+            partial.rename(path)
+        elif not _exchange(partial, path):
+            path.rename(previous)
+            partial.rename(path)
+    finally:
+        for leftover in (partial, previous):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two folders in one step, where the system can (Linux), so that one is always in place."""
+    import ctypes
+
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if os.name == "posix" else None
+    working_directory, exchange = -100, 2
+    return bool(
+        rename and rename(working_directory, bytes(first), working_directory, bytes(second), exchange) == 0
+    )

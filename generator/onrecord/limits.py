@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. Each is far above real use; docs/limits.md lists them."""
+
+MEGABYTE = 1_000_000
+
+MAX_RECORD_BYTES = 16 * MEGABYTE
+MAX_NESTING = 32
+MAX_ROWS = 50_000_000
+# A file that has to be parsed whole, such as a JSON document or a workbook.
+MAX_DOCUMENT_BYTES = 500 * MEGABYTE
+MAX_EXPANDED_BYTES = 2000 * MEGABYTE
+MAX_DOWNLOAD_BYTES = 2000 * MEGABYTE
+# GitHub warns about a file of 50 MiB and refuses one of 100 MiB.
+LARGE_TABLE_BYTES = 50 * MEGABYTE

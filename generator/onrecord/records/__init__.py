@@ -1,0 +1,1 @@
+"""What users write: one model for each kind of record, and the reading of their YAML."""

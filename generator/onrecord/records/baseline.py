@@ -1,0 +1,61 @@
+"""Dated measurements, and the gaps between them."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from onrecord.records.fields import Dated, Day, Digest, Flaw, Model, Moment, Name, Scalar, Text
+
+_NO_VALUE = {"", "-", "?", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+_GROUPED_NUMBER = re.compile(r"[+-]?\d[\d.]*([,_ \u00a0\u202f']\d[\d.]*)+")
+
+
+class Window(Model):
+    from_: Moment = Field(alias="from")
+    to: Moment
+
+
+class SourceFile(Model):
+    name: Text
+    digest: Digest
+    format: Text | None = None
+
+
+class Measurement(Model):
+    value: Scalar | None = None
+    source: Text | None = None
+    unknown: Text | None = Field(None, description="Why there is no value.")
+    unit: Text | None = None
+    date: Day | None = None
+    title: Text | None = None
+    note: Text | None = None
+    window: Window | None = None
+    sources: list[SourceFile] | None = None
+    causal: Literal[False] | None = None
+
+    def flaws(self) -> Iterator[Flaw]:
+        record_the_gap = "Give the value, or record the gap as `unknown: <reason>`"
+        if self.unknown is not None:
+            if self.value is not None or self.source is not None:
+                yield Flaw(("unknown",), "an unknown has no value and no source", "Keep one or the other")
+            return
+        if self.value is None:
+            yield Flaw(("value",), "the value is empty", record_the_gap)
+        elif isinstance(self.value, str) and self.value.strip().lower() in _NO_VALUE:
+            yield Flaw(("value",), f"`{self.value}` is not a measured value", record_the_gap)
+        elif isinstance(self.value, str) and _GROUPED_NUMBER.fullmatch(self.value):
+            cause = f"`{self.value}` is ambiguous: its separator could mark thousands or decimals"
+            yield Flaw(("value",), cause, "Write it like 1234 or 1.234")
+        if self.source is None:
+            yield Flaw(("source",), "a value appears only with a source", "Add `source`: where it was read")
+
+
+class Baseline(Dated):
+    kind: Literal["baseline"]
+    measurements: dict[Name, Measurement] = Field(min_length=1)
+
+    def flaws(self) -> Iterator[Flaw]:
+        for name, measurement in self.measurements.items():
+            yield from (flaw.under("measurements", name) for flaw in measurement.flaws())

@@ -1,0 +1,98 @@
+"""One record's file: its values as written, its model, and what is wrong with it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+from onrecord.digests import canonical, digest_of
+from onrecord.errors import OnrecordError, Problem
+from onrecord.limits import MAX_RECORD_BYTES
+from onrecord.records.fields import FieldPath, Flaw
+from onrecord.records.kinds import NOT_TEXT, Invalid, Record, leaves, parse_record
+from onrecord.records.yaml_text import Parsed, read_yaml
+
+_PLACEHOLDER = re.compile(r"TODO(:|$)")
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    file: str
+    raw: Any = None
+    record: Record | None = None
+    lines: dict[FieldPath, int] = field(default_factory=dict)
+    unreadable: tuple[Problem, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+
+    @cached_property
+    def digest(self) -> str | None:
+        return digest_of(self.raw) if self.record else None
+
+    @cached_property
+    def placeholders(self) -> list[FieldPath]:
+        return [
+            path for path, value in leaves(self.raw) if isinstance(value, str) and _PLACEHOLDER.match(value)
+        ]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What is wrong, other than that it is unfinished."""
+        return [
+            *self.unreadable,
+            *(self.locate(flaw) for flaw in self.flaws if flaw.path not in self.placeholders),
+        ]
+
+    def get(self, key: str) -> Any:
+        """A top-level value, also of a record that is not valid."""
+        return self.raw.get(key) if isinstance(self.raw, dict) else None
+
+    def locate(self, flaw: Flaw) -> Problem:
+        known = (flaw.path[:length] for length in range(len(flaw.path), -1, -1))
+        line = next((self.lines[path] for path in known if path in self.lines), 1 if self.lines else None)
+        return Problem(flaw.cause, flaw.remedy, self.file, line, spell_path(flaw.path) or None)
+
+
+def spell_path(path: FieldPath) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def read_document(path: Path, file: str) -> Document:
+    """Never raises for what is in the file, so that every file's problems can be shown together."""
+    if path.stat().st_size > MAX_RECORD_BYTES:
+        problem = Problem(f"this is over {MAX_RECORD_BYTES:,} bytes", "Import data as a table instead", file)
+        return Document(path.stem, file, unreadable=(problem,))
+    try:
+        return document_from_text(path.stem, file, path.read_text("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        return Document(
+            path.stem, file, unreadable=(Problem("this is not UTF-8", "Save it as UTF-8", file, line),)
+        )
+
+
+def document_from_text(record_id: str, file: str, text: str) -> Document:
+    try:
+        parsed = read_yaml(text, file)
+    except OnrecordError as error:
+        return Document(record_id, file, unreadable=error.problems)
+    while True:
+        try:
+            parse_record(parsed.value)
+        except Invalid as invalid:
+            if not _restore_text(parsed, invalid.flaws):
+                return Document(record_id, file, parsed.value, None, parsed.lines, flaws=tuple(invalid.flaws))
+        else:
+            # The order of keys is not in the digest, so nothing may depend on it.
+            raw = canonical(parsed.value)
+            return Document(record_id, file, raw, parse_record(raw), parsed.lines)
+
+
+def _restore_text(parsed: Parsed, flaws: list[Flaw]) -> bool:
+    """Where a field is text, `007` or `1.10` is the text that was typed. Says whether there was any."""
+    paths = {flaw.path for flaw in flaws if flaw.cause == NOT_TEXT and flaw.path in parsed.spellings}
+    for path in paths:
+        reduce(getitem, path[:-1], parsed.value)[path[-1]] = parsed.spellings.pop(path)
+    return bool(paths)

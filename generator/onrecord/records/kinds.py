@@ -1,0 +1,152 @@
+"""From a record's values to its model, or to every flaw in it."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, TypeAlias, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from onrecord.digests import LARGEST_INTEGER
+from onrecord.errors import suggest
+from onrecord.records.baseline import Baseline
+from onrecord.records.claim import Forecast, Hypothesis
+from onrecord.records.fields import FieldPath, Flaw, Model
+from onrecord.records.prices import Prices
+from onrecord.records.protocol import Protocol
+from onrecord.records.revision import Revision
+from onrecord.records.run import Run
+from onrecord.records.study import Study
+
+AnyClaim: TypeAlias = Hypothesis | Forecast
+Record: TypeAlias = Study | Prices | Baseline | Protocol | Hypothesis | Forecast | Run | Revision
+# Drafts are sealed in this order, so that a record comes after those it refers to.
+KINDS: dict[str, type[Record]] = {model.__name__.lower(): model for model in get_args(Record)}
+
+NOT_TEXT = "this is not text"
+_CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_A_MAPPING = ("this is not a set of keys and values", "Write it like {key: value}")
+_MESSAGES = {
+    "string_type": (NOT_TEXT, "Write it in quotes"),
+    "int_type": ("this is not a whole number", "Write digits only, with no quotes"),
+    "float_type": ("this is not a number", "Write it like 1234.5, with no unit and no quotes"),
+    "bool_type": ("this is not true or false", "Write `true` or `false`"),
+    "list_type": ("this is not a list", "Write it like [first, second]"),
+    "dict_type": _A_MAPPING,
+    "model_type": _A_MAPPING,
+    "too_short": ("this has too few items", "Give at least {min_length}"),
+    "too_long": ("this has too many items", "Give at most {max_length}"),
+    "greater_than": ("this is too small", "Write more than {gt}"),
+    "greater_than_equal": ("this is too small", "Write {ge} or more"),
+    "less_than_equal": ("this is too large", "Write {le} or less"),
+    "tasks": ("this is not a set of tasks", "Write a list of ids, a number, or {from: <protocol>}"),
+}
+_Parsed = TypeVar("_Parsed", bound=Model)
+
+
+class Invalid(Exception):
+    def __init__(self, flaws: list[Flaw]) -> None:
+        self.flaws = flaws
+
+
+def parse_record(raw: Any) -> Record:
+    """Raises Invalid."""
+    if not isinstance(raw, dict):
+        raise Invalid(
+            [Flaw((), "this file holds no record", "Start one with `onrecord new`, or remove the file")]
+        )
+    kind = raw.get("kind")
+    if not isinstance(kind, str) or kind not in KINDS:
+        cause = "this is missing" if kind is None else f"`{kind}` is not a kind of record"
+        raise Invalid([Flaw(("kind",), cause, suggest(str(kind or ""), KINDS))])
+    record: Record = parse(KINDS[kind], raw)  # type: ignore[assignment]
+    return record
+
+
+def parse(model: type[_Parsed], raw: Any) -> _Parsed:
+    """Raises Invalid."""
+    flaws = list(_unstorable(raw))
+    try:
+        parsed = model.model_validate(raw)
+    except ValidationError as error:
+        raise Invalid(flaws + [_flaw(model, raw, details) for details in error.errors()]) from None
+    if flaws := flaws or list(parsed.flaws()):
+        raise Invalid(flaws)
+    return parsed
+
+
+def leaves(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
+    """Every key and every single value, with where it stands."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield (*path, key), key
+            yield from leaves(item, (*path, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from leaves(item, (*path, index))
+    else:
+        yield path, value
+
+
+def _unstorable(raw: Any) -> Iterator[Flaw]:
+    for path, value in leaves(raw):
+        if isinstance(value, str):
+            if _CONTROL_CHARACTER.search(value):
+                yield Flaw(path, "this holds a control character", "Remove it")
+        elif isinstance(value, float) and not math.isfinite(value):
+            yield Flaw(path, "this is not a finite number", "Give a number, or put text in quotes")
+        elif isinstance(value, int) and abs(value) >= LARGEST_INTEGER:
+            yield Flaw(path, "JSON cannot hold a whole number this large exactly", "Put it in quotes")
+
+
+def _flaw(model: type[Model], raw: Any, error: ErrorDetails) -> Flaw:
+    path, kind, context = _path_in(raw, error), error["type"], error.get("ctx", {})
+    if kind == "unfit":
+        return Flaw(path, context["cause"], context["remedy"])
+    if kind == "missing":
+        return Flaw(path, "this is missing", f"Add `{path[-1]}`")
+    if kind == "extra_forbidden":
+        if error["input"] is None and len(path) > 1:
+            remedy = "If it is the rest of a value that holds a comma, put that value in quotes"
+        elif path[-1] == "verdict":
+            remedy = "Remove it: a verdict is computed from the runs, never typed"
+        else:
+            remedy = suggest(str(path[-1]), _keys_at(model, path[:-1]))
+        return Flaw(path, "this key is not known", remedy)
+    if error["input"] is None:
+        return Flaw(path, "this is empty", "Give it a value, or remove the key")
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", context["expected"]) or [context["expected"].lower()]
+        return Flaw(path, f"`{error['input']}` is not a choice here", suggest(str(error["input"]), choices))
+    cause, remedy = _MESSAGES.get(kind, (error["msg"], "See `onrecord schema`"))
+    return Flaw(path, cause, remedy.format(**context) if context else remedy)
+
+
+def _path_in(raw: Any, error: ErrorDetails) -> FieldPath:
+    """The error's location, less the steps that pydantic adds for the branches of a union."""
+    path: list[str | int] = []
+    for step in error["loc"]:
+        if (isinstance(raw, dict) and step in raw) or (isinstance(raw, list) and isinstance(step, int)):
+            raw = raw[step]  # type: ignore[index]
+        elif str(step).startswith(("~", "[")):
+            continue
+        path.append(step)
+    return tuple(path)
+
+
+def _keys_at(model: type[BaseModel], path: FieldPath) -> list[str]:
+    for step in path:
+        if field := model.model_fields.get(str(step)):
+            model = next(_models_in(field.annotation), model)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        # A model that takes any key never has an unknown one.
+        if annotation.model_config.get("extra") == "forbid":
+            yield annotation
+    else:
+        for argument in get_args(annotation):
+            yield from _models_in(argument)

@@ -1,0 +1,67 @@
+"""A revision: the only way to say something more about what is sealed."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from onrecord.records.fields import Dated, Flaw, Label, Model, OneOrMore, Text
+
+Status = Literal["done", "failed", "not_run", "triggered", "clear", "kept", "dropped"]
+_OPTIONAL_KEYS = {
+    "correct": {"set"},
+    "amend": {"set"},
+    "withdraw": {"rows", "redact"},
+    "decide": {"status", "set"},
+}
+_REQUIRED_KEYS = {
+    "correct": ("of", "set", "reason"),
+    "amend": ("of", "set", "reason"),
+    "withdraw": ("of", "reason"),
+    "decide": ("of", "status"),
+}
+
+
+class Rows(Model):
+    """The rows that match every key given."""
+
+    task: OneOrMore[Label] | None = None
+    arm: OneOrMore[Label] | None = None
+    replicate: OneOrMore[int] | None = None
+
+
+class Revision(Dated):
+    kind: Literal["revision"]
+    action: Literal["correct", "amend", "withdraw", "decide", "note", "recheck"]
+    of: Text | None = None
+    reason: Text | None = None
+    set: dict[str, Any] | None = None
+    rows: Rows | None = None
+    redact: bool = False
+    status: Status | None = None
+
+    @property
+    def target(self) -> str:
+        """The id of the record that this is about."""
+        return (self.of or "").partition("/")[0]
+
+    @property
+    def part(self) -> str:
+        """The measurement, checkpoint, checklist item or kill criterion within the target."""
+        return (self.of or "").partition("/")[2]
+
+    def flaws(self) -> Iterator[Flaw]:
+        for key in _REQUIRED_KEYS.get(self.action, ()):
+            if not getattr(self, key):
+                yield Flaw((key,), f"`action: {self.action}` needs this", f"Add `{key}`")
+        for key in ("set", "rows", "redact", "status"):
+            if getattr(self, key) and key not in _OPTIONAL_KEYS.get(self.action, ()):
+                yield Flaw((key,), f"`action: {self.action}` has no use for this", f"Remove `{key}`")
+        if self.action == "note" and not (self.reason or self.body or self.title):
+            yield Flaw(("reason",), "this note says nothing", "Add `reason` or `body`")
+        if self.status == "not_run" and not self.reason:
+            yield Flaw(("reason",), "what was not run needs a reason", "Add `reason`")
+        if self.rows and not any(value for _, value in self.rows):
+            yield Flaw(("rows",), "this names no rows", "Give `task`, `arm` or `replicate`, or remove `rows`")
+        if self.redact and (self.rows or self.part):
+            yield Flaw(
+                ("redact",), "only a whole table or a whole baseline can be redacted", "Withdraw all of it"
+            )

@@ -1,0 +1,33 @@
+"""A run: where one table came from. Only the tool writes these."""
+
+from typing import Any, Literal
+
+from onrecord.records.baseline import SourceFile
+from onrecord.records.fields import Column, Dated, Digest, Id, Model, Moment, Text
+
+
+class LeftOut(Model):
+    columns: list[str] = []
+    rows: dict[str, int] = {}
+
+
+class Run(Dated):
+    kind: Literal["run"]
+    protocol: Id
+    arms: list[Text]
+    rows: int
+    table: Text
+    table_digest: Digest
+    columns: dict[Column, Literal["number", "text"]]
+    sources: list[SourceFile]
+    options: dict[str, Any] = {}
+    left_out: LeftOut = LeftOut()
+    confounders: dict[str, str | None] = {}
+    measured_at: Moment
+    measured_at_from: Literal["date_option", "file_content", "file_modified", "import_time", "runner"]
+    estimated_cost: bool = False
+
+
+def table_path(run_id: str) -> str:
+    """Where a run's table lies, from its study's folder. It comes from the id, never from the record."""
+    return f"tables/{run_id}.csv"
