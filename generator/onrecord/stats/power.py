@@ -29,7 +29,7 @@ _RATE_STEPS = 10**6
 
 @dataclass(frozen=True)
 class Noise:
-    """A cv is a standard deviation over a mean. Discordance is the chance that two runs of a task disagree."""
+    """A cv is an SD over a mean. Discordance is the chance that two runs of a task disagree."""
 
     run_cv: float
     task_cv: float

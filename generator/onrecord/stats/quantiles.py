@@ -94,8 +94,10 @@ def _limit_ranks(tasks: int, q: float, alpha: float) -> tuple[int, int]:
     from scipy.special import betainc
 
     def ranks_in_tail(chance: float) -> int:
-        # The incomplete beta function here is the binomial CDF at k.
-        return bisect_right(range(tasks), _tail(alpha), key=lambda k: betainc(tasks - k, k + 1, 1 - chance))
+        def binomial_cdf(k: int) -> float:
+            return float(betainc(tasks - k, k + 1, 1 - chance))
+
+        return bisect_right(range(tasks), _tail(alpha), key=binomial_cdf)
 
     return ranks_in_tail(q), tasks + 1 - ranks_in_tail(1 - q)
 
