@@ -1,0 +1,127 @@
+"""`onrecord table`, and the options and report that it shares with `import`."""
+
+import functools
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from onrecord.errors import listing
+from onrecord.figures import count
+from onrecord.importers.names import normalised
+from onrecord.importers.request import Imported, Needs, Options
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for value in values:
+        # An arm's old name may be a command with `=` in it. A column's name has none.
+        is_arm = option.name == "rename_arm"
+        left, _, right = _text(value).rpartition("=") if is_arm else _text(value).partition("=")
+        name = left if is_arm else normalised(left)
+        if not name.strip() or not right.strip():
+            raise click.BadParameter(f"write it as {option.metavar}, not `{value}`.")
+        if pairs.setdefault(name, right.strip()) != right.strip():
+            raise click.BadParameter(f"`{name}` is given twice.")
+    return pairs
+
+
+def _name(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.strip():
+        raise click.BadParameter("the name is empty.")
+    return value and _text(value)
+
+
+def _day(context: click.Context, option: click.Parameter, value: datetime | None) -> str | None:
+    return value.date().isoformat() if value else None
+
+
+def _text(value: str) -> str:
+    if value.encode(errors="replace").decode() != value:
+        raise click.BadParameter("it is not UTF-8 text.")
+    return value
+
+
+_name_option = functools.partial(click.option, metavar="NAME", callback=_name)
+_pair_option = functools.partial(click.option, multiple=True, callback=_pairs)
+_OPTIONS = (
+    _name_option("--format", help="The files' format, where their content does not tell."),
+    _name_option("--table", help="Which table of a DuckDB file, or sheet of a workbook."),
+    _name_option("--arm", help="The files are one arm, and their series are tasks."),
+    _pair_option("--rename-arm", metavar="OLD=NEW", help="Give an arm of the file the protocol's name."),
+    _name_option("--task", help="The files are one task. An agent's log defaults to its file's name."),
+    _pair_option("--map", metavar="COLUMN=THEIRS", help="Read a column from one with another name."),
+    _pair_option("--set", metavar="COLUMN=VALUE", help="Add a column with one value."),
+    click.option(
+        "--date",
+        type=click.DateTime(["%Y-%m-%d"]),
+        metavar="DAY",
+        callback=_day,
+        help="When it was measured.",
+    ),
+    click.option(
+        "--keep", metavar="COLUMN", multiple=True, help="Keep a column that the study does not name."
+    ),
+    click.option(
+        "--only-registered", is_flag=True, help="Leave out, and count, tasks that the protocol lacks."
+    ),
+)
+
+
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how files are read. The command gets them as one keyword, `options`."""
+
+    @functools.wraps(command)
+    def with_options(*arguments: Any, **keywords: Any) -> None:
+        options = Options(**{field.name: keywords.pop(field.name) for field in fields(Options)})
+        command(*arguments, options=options, **keywords)
+
+    decorated: Callable[..., None] = with_options
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def progress_on_stderr(message: str) -> None:
+    """For `make_table`, which reports its steps only on long files."""
+    click.echo(f"{message}…", err=True)
+
+
+def describe(imported: Imported) -> list[str]:
+    """What was read, kept and left out."""
+    sources = listing(f"{source.name} ({source.format})" for source in imported.sources)
+    arms = listing((f"{arm} ({rows:,})" for arm, rows in imported.arms.items()), 12)
+    lines = [
+        f"Read {sources}.",
+        f"Kept {count(imported.rows, 'row')} in {count(len(imported.arms), 'arm')}: {arms}.",
+        f"Kept columns: {', '.join(imported.columns) or 'none but task, arm and replicate'}.",
+    ]
+    if imported.left_out_columns:
+        lines.append(f"Left out columns: {listing(imported.left_out_columns, 30)}. --keep COLUMN keeps one.")
+    lines += [f"Left out {count(rows, 'row')}: {reason}." for reason, rows in imported.left_out_rows.items()]
+    if imported.estimated_cost:
+        lines.append("Cost is estimated from the rate card, where the file states none.")
+    return [*lines, *imported.notes]
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@table_options
+def table(files: tuple[Path, ...], options: Options) -> None:
+    """Print the table that `import` would make, with every column."""
+    from onrecord.importers.pipeline import make_table
+
+    with tempfile.TemporaryDirectory(prefix="onrecord-") as scratch:
+        path = Path(scratch, "table.csv")
+        imported = make_table(files, options, Needs(), path, progress_on_stderr)
+        with path.open("rb") as stream:
+            shutil.copyfileobj(stream, sys.stdout.buffer)
+    sys.stdout.flush()
+    for line in describe(imported):
+        click.echo(line, err=True)

@@ -1,0 +1,184 @@
+"""Gathers every sheet into one DuckDB table of text, `cells`, under the columns' final names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from onrecord import limits
+from onrecord.errors import Problem, suggest
+from onrecord.importers.names import normalised
+from onrecord.importers.sheets import Place, Sheet, Workspace, too_many_rows
+from onrecord.tables.database import literal, quoted
+
+# Where a row came from. No column of a user's has such a name.
+SHEET, POSITION = '"#sheet"', '"#position"'
+ORIGIN = f"{SHEET}, {POSITION}"
+MOST_REPEATS = 5
+_SPACES = " \t\r\n\xa0\u202f\u3000\u200b\ufeff"
+
+
+@dataclass
+class Cells:
+    work: Workspace
+    wanted: Callable[[str], bool]
+    sheets: list[Sheet] = field(default_factory=list)
+    written: list[dict[str, str]] = field(default_factory=list)  # of each sheet: column -> name in the file
+    names: list[str] = field(default_factory=list)
+    left_out: set[str] = field(default_factory=set)
+    _mapped: set[str] = field(default_factory=set)
+    rows: int = 0
+
+    def __post_init__(self) -> None:
+        self.work.query(f"CREATE TABLE cells ({SHEET} INTEGER, {POSITION} BIGINT)")
+
+    @property
+    def constants(self) -> dict[str, tuple[str, str]]:
+        """Columns that an option gives: each one's value, and that option."""
+        options = self.work.reading.options
+        constants = {normalised(name): (value, f"--set {name}") for name, value in options.set.items()}
+        for name, value in (("task", options.task), ("arm", options.arm)):
+            if value is not None:
+                constants[name] = (value, f"--{name}")
+        return constants
+
+    def add(self, sheet: Sheet) -> None:
+        offered = self._offered(sheet)
+        columns = {name: cell for name, (_, cell) in offered.items() if self.wanted(name)}
+        self.left_out |= offered.keys() - columns.keys()
+        for name, (value, option) in self.constants.items():
+            if name in offered:
+                self._check_one_value(sheet, name, offered[name][1], option)
+            columns[name] = literal(value)
+        for name in columns:
+            self.ensure(name)
+        selected = "".join(f", {_trimmed(cell)} AS {quoted(name)}" for name, cell in columns.items())
+        filled = ", ".join(_trimmed(cell) for _, cell in sheet.columns) or "NULL"
+        rows = self.work.value(
+            f"INSERT INTO cells BY NAME "
+            f"SELECT {len(self.sheets)} AS {SHEET}, position AS {POSITION}{selected} "
+            f"FROM (FROM {sheet.relation} WHERE coalesce({filled}) IS NOT NULL LIMIT {limits.MAX_ROWS + 1})"
+        )
+        self.sheets.append(sheet)
+        self.written.append({name: name for name in columns} | {name: w for name, (w, _) in offered.items()})
+        self.rows += rows
+        if self.rows > limits.MAX_ROWS:
+            raise too_many_rows()
+
+    def ensure(self, name: str) -> None:
+        if name not in self.names:
+            self.names.append(name)
+            self.work.query(f"ALTER TABLE cells ADD COLUMN {quoted(name)} VARCHAR")
+
+    def sheets_with(self, name: str) -> list[int]:
+        return [index for index, written in enumerate(self.written) if name in written]
+
+    def place(self, sheet: int, position: int) -> Place:
+        return self.sheets[sheet].place(position)
+
+    def problem(self, origin: tuple[int, int], name: str, cause: str, remedy: str) -> Problem:
+        return self.place(*origin).problem(cause, remedy, self.written[origin[0]].get(name, name).strip())
+
+    def report(self, name: str, where: str, cause: str, remedy: str, table: str = "cells") -> int:
+        """Report the first few rows that match, and count them all. `{}` in `cause` is the cell."""
+        total: int = self.work.value(f"SELECT count(*) FROM {table} WHERE {where}")
+        if total:
+            first = self.work.query(
+                f"SELECT {ORIGIN}, {quoted(name)}::VARCHAR FROM {table} WHERE {where} "
+                f"ORDER BY {ORIGIN} LIMIT {MOST_REPEATS}"
+            )
+            for number, (sheet, position, cell) in enumerate(first, 1):
+                more = f" (and {total - number:,} more like it)" if number == MOST_REPEATS < total else ""
+                said = cause.replace("{}", shown(cell or "")) + more
+                self.work.reading.report(self.problem((sheet, position), name, said, remedy))
+        return total
+
+    def check_maps(self) -> None:
+        """Each --map has to find its column in some file."""
+        present = sorted({normalised(name) for sheet in self.sheets for name, _ in sheet.columns} - {""})
+        for ours, theirs in self.work.reading.options.map.items():
+            if ours not in self._mapped:
+                cause = f"there is no column `{theirs}`"
+                self.work.reading.report(
+                    self.sheets[0].file.problem(cause, suggest(theirs, present), field=f"--map {ours}")
+                )
+
+    def _offered(self, sheet: Sheet) -> dict[str, tuple[str, str]]:
+        """The sheet's columns by their final names, each with its name as written and its SQL."""
+        mapped = {}
+        for ours, theirs in self.work.reading.options.map.items():
+            if column := self._find(sheet, theirs):
+                mapped[normalised(ours)] = column
+                self._mapped.add(ours)
+        offered = dict(mapped)
+        for number, column in enumerate(sheet.columns, 1):
+            written, cell = column
+            name = normalised(written) or f"column_{number}"
+            if column in mapped.values() or not (
+                written.strip() or self._holds_row_names(sheet, number, cell)
+            ):
+                continue
+            if name in mapped:
+                self.work.reading.note(f"The column `{written}` is replaced by `{mapped[name][0]}`.")
+            elif name in offered and self.wanted(name):
+                self._report_clash(sheet, offered[name][0], written)
+            else:
+                offered[name] = column
+        return offered
+
+    def _find(self, sheet: Sheet, theirs: str) -> tuple[str, str] | None:
+        """A column by its name, or a value inside one by a path such as `usage.input_tokens`."""
+        found = [column for column in sheet.columns if column[0] == theirs] or [
+            column
+            for number, column in enumerate(sheet.columns, 1)
+            if (normalised(column[0]) or f"column_{number}") == normalised(theirs)
+        ]
+        if len(found) > 1:
+            self._report_clash(sheet, found[0][0], found[1][0])
+        if found:
+            return found[0]
+        outer, _, inner = theirs.partition(".")
+        if inner and (holder := self._find(sheet, outer)):
+            pointer = literal("/" + inner.replace("~", "~0").replace("/", "~1").replace(".", "/"))
+            cell = f"CASE WHEN json_valid({holder[1]}) THEN json_extract_string({holder[1]}, {pointer}) END"
+            if self.work.value(f"SELECT count({cell}) FROM {sheet.relation}"):
+                return theirs, cell
+        return None
+
+    def _holds_row_names(self, sheet: Sheet, number: int, cell: str) -> bool:
+        """pandas and R leave their first column unnamed. Values in any other suggest a shifted row."""
+        first = self.work.value(f"SELECT min(position) FROM {sheet.relation} WHERE {_trimmed(cell)} NOT NULL")
+        if first is not None and number > 1:
+            remedy = "Name or delete the column, or put quotes around a cell that holds the separator"
+            problem = sheet.place(first).problem(f"column {number} holds a value but has no name", remedy)
+            self.work.reading.report(problem)
+        return first is not None
+
+    def _report_clash(self, sheet: Sheet, first: str, second: str) -> None:
+        cause = f"the columns {shown(first)} and {shown(second)} have the same name"
+        self.work.reading.report(sheet.file.problem(cause, "Rename or delete one of them"))
+
+    def _check_one_value(self, sheet: Sheet, name: str, cell: str, option: str) -> None:
+        """A constant may relabel a column, but must not merge rows that the file tells apart."""
+        low, high = self.work.query(
+            f"SELECT min(cell), max(cell) FROM (SELECT {_trimmed(cell)} AS cell FROM {sheet.relation})"
+        )[0]
+        if low != high:
+            cause = f"{option} would merge rows whose {name} differs, such as {shown(low)} and {shown(high)}"
+            remedy = f"Leave out {option}, or keep that column under another name with --map NAME={name}"
+            self.work.reading.report(sheet.file.problem(cause, remedy))
+
+
+def shown(cell: str) -> str:
+    """A user's text within a message: short, and with nothing that a terminal would act on."""
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in cell[:80])
+    return f"`{text}{'…' if len(cell) > 80 else ''}`"
+
+
+def among(sheets: list[int]) -> str:
+    """SQL for the rows of these sheets."""
+    return f"{SHEET} IN ({', '.join(map(str, sheets))})" if sheets else "false"
+
+
+def _trimmed(cell: str) -> str:
+    # Trimming is slow and most cells need none, so the two ends are looked at first.
+    bare = f"unicode({cell}) BETWEEN 33 AND 126 AND unicode({cell}[-1]) BETWEEN 33 AND 126"
+    return f"CASE WHEN {bare} THEN {cell} ELSE nullif(trim({cell}, '{_SPACES}'), '') END"

@@ -1,0 +1,155 @@
+"""A file that was given to import, and the ways in which a format may look into it."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TextIO
+
+from onrecord import limits
+from onrecord.digests import digest_of, digest_of_file
+from onrecord.errors import OnrecordError, Problem
+
+HEAD_BYTES = 65_536
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+
+    def problem(self, cause: str, remedy: str, line: int | None = None, field: str | None = None) -> Problem:
+        return Problem(cause, remedy, str(self.path), line, field)
+
+    def error(
+        self, cause: str, remedy: str, line: int | None = None, field: str | None = None
+    ) -> OnrecordError:
+        return OnrecordError(self.problem(cause, remedy, line, field))
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes. A folder has none."""
+        if self.path.is_dir():
+            return b""
+        with self.path.open("rb") as stream:
+            return stream.read(HEAD_BYTES)
+
+    @property
+    def head(self) -> str:
+        """`start` as text, for recognising only: its last line may be cut."""
+        return self.start.decode("utf-8-sig", errors="replace")
+
+    @cached_property
+    def document(self) -> Any:
+        """For recognising: the file as one JSON document, or None if it is not one."""
+        try:
+            return self.json() if self.head.lstrip().startswith(("{", "[")) else None
+        except OnrecordError:
+            return None
+
+    def json(self) -> Any:
+        """For reading: the file as one JSON document, or an error that says why it is not."""
+        return self._parsed
+
+    @cached_property
+    def _parsed(self) -> Any:
+        return self.parse_json(self.text())
+
+    def parse_json(self, text: str, line: int | None = None) -> Any:
+        """NaN and Infinity are allowed, as tools write them. A repeated key is not."""
+        try:
+            return JSON.decode(text)
+        except (ValueError, RecursionError) as error:
+            raise OnrecordError(self.json_problem(error, line)) from None
+
+    def json_problem(self, error: ValueError | RecursionError, line: int | None) -> Problem:
+        if isinstance(error, RepeatedKeyError):
+            return self.problem(f"the key `{error}` appears twice in one object", "Keep one of them", line)
+        if isinstance(error, json.JSONDecodeError):
+            cause = f"this is not valid JSON ({error.msg.removesuffix(' at')} at character {error.colno})"
+            return self.problem(
+                cause, "Mend it, or export it again if it was cut short", line or error.lineno
+            )
+        return self.problem("the JSON is nested too deeply or holds an endless number", "Simplify it", line)
+
+    def text(self) -> str:
+        if self.path.stat().st_size > limits.MAX_DOCUMENT_BYTES:
+            raise self.error(
+                f"the file is larger than the {limits.MAX_DOCUMENT_BYTES:,} bytes that one document may have",
+                "Split it, or export its rows as JSON Lines, CSV or Parquet",
+            )
+        with self.open() as stream:
+            return stream.read()
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, with its number and without its line end."""
+        with self.open() as stream:
+            for number, line in enumerate(stream, 1):
+                if not line.isspace():
+                    yield number, line.rstrip("\n")
+
+    def json_lines(self) -> Iterator[tuple[int, Any]]:
+        for number, line in self.lines():
+            yield number, self.parse_json(line, number)
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding="utf-8-sig") as stream:
+                yield stream
+        except UnicodeDecodeError:
+            raise self.error(
+                "the file is not UTF-8 text, nor another format that can be imported",
+                "Save it as UTF-8 (in a spreadsheet, `CSV UTF-8`), or unpack it if it is an archive",
+            ) from None
+
+    def count_lines(self) -> int:
+        """Lines up to the last that is not empty."""
+        ends = trailing = 0
+        with self.open() as stream:
+            while block := stream.read(1 << 22):
+                ends += block.count("\n")
+                body = len(block.rstrip("\n"))
+                trailing = len(block) - body + (0 if body else trailing)
+        return ends - trailing + 1
+
+    @cached_property
+    def members(self) -> list[Path]:
+        """The file itself, or a folder's files without the markers and checksums that writers add."""
+        if not self.path.is_dir():
+            return [self.path]
+        return sorted(
+            path
+            for path in self.path.rglob("*")
+            if path.is_file() and not any(map(_is_marker, path.relative_to(self.path).parts))
+        )
+
+    @property
+    def name(self) -> str:
+        return Path(os.path.normpath(self.path.absolute())).name
+
+    def digest(self) -> str:
+        if not self.path.is_dir():
+            return digest_of_file(self.path)
+        return digest_of({p.relative_to(self.path).as_posix(): digest_of_file(p) for p in self.members})
+
+
+class RepeatedKeyError(ValueError):
+    pass
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return members
+
+
+def _is_marker(name: str) -> bool:
+    return name.startswith((".", "_")) and "=" not in name
+
+
+JSON = json.JSONDecoder(object_pairs_hook=_object)

@@ -1,0 +1,111 @@
+"""The interface of a tool's format. A format is two functions:
+
+    def recognises(file: InputFile) -> bool:
+        return isinstance(file.document, dict) and "laps" in file.document
+
+    def read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+        for file in files:
+            reading.state_time(file.json()["started"])
+            for lap in file.json()["laps"]:
+                yield Row(file, {"task": lap["name"], "seconds": lap["ms"] / 1000})
+
+    FORMAT = Format("stopwatch", recognises, read)
+
+Another package names its `Format` under the entry point group `onrecord.formats`.
+
+`recognises` sees every file that is imported, so it should be quick and never raise. It has
+`file.start` (bytes), `file.head` (text) and `file.document` (parsed once; None unless JSON).
+
+`read` gets all the files of its format at once, in the order given. It has `file.json()`,
+`file.json_lines()`, `file.lines()` and `file.text()`. To refuse, it raises `file.error(...)`; or it
+calls `reading.report(file.problem(...))` and goes on, so that the user sees every problem.
+
+A row's cells are text, numbers, booleans, dates, or None for unknown. Use the standard columns
+where they fit, and yield nothing private: no transcript, host name or path.
+
+- `task` and `arm` may be left out where the file does not tell: `--task` and `--arm` then supply them.
+  Those options are refused if the rows hold several tasks or arms, so a format whose series can
+  be either looks at `reading.options`.
+- Give `replicate` in every row or in none. Without it rows are numbered in the order yielded.
+- `date` may be a day or a time. It becomes a UTC day, and counts as a time that the file states.
+- The pipeline applies `--map`, `--set`, `--rename-arm` and prices, and checks every value.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import NamedTuple
+
+from onrecord.errors import Problem
+from onrecord.importers.files import InputFile
+from onrecord.importers.request import Options
+
+__all__ = ["Call", "Format", "InputFile", "Reading", "Row"]
+
+# More problems than this in one file are the same mistake over again.
+MOST_PROBLEMS_A_FILE = 30
+
+
+class Call(NamedTuple):
+    """Tokens of one request, or of several to one model. None is unknown, and makes the cost unknown."""
+
+    model: str | None
+    input: float | None  # all input, the next two included
+    cached: float | None
+    cache_write: float | None
+    output: float | None
+
+
+class Row(NamedTuple):
+    file: InputFile
+    cells: Mapping[str, object]
+    line: int | None = None
+    calls: Sequence[Call] = ()  # priced one by one, in place of the row's token columns
+
+
+@dataclass
+class Reading:
+    """The user's options, and what has been found out besides rows."""
+
+    options: Options
+    times: list[date] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    _reported: Counter[str | None] = field(default_factory=Counter)
+
+    def state_time(self, moment: date | str) -> None:
+        """A day or time at which the file says it was measured. Text is ISO 8601, or raises ValueError."""
+        self.times.append(parse_moment(moment) if isinstance(moment, str) else moment)
+
+    def note(self, sentence: str) -> None:
+        """Something to tell the user. It is printed, never stored."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def leave_out(self, reason: str, rows: int = 1) -> None:
+        """Count rows that are not imported. The reason, such as `skipped by the tool`, is published."""
+        if rows:
+            self.left_out[reason] += rows
+
+    def report(self, *problems: Problem) -> None:
+        """The import fails with these once everything has been read."""
+        for problem in problems:
+            self._reported[problem.file] += 1
+            if self._reported[problem.file] <= MOST_PROBLEMS_A_FILE:
+                self.problems.append(problem)
+            elif self._reported[problem.file] == MOST_PROBLEMS_A_FILE + 1:
+                self.problems.append(Problem("there are more problems", "Mend these first", problem.file))
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[Sequence[InputFile], Reading], Iterable[Row]]
+
+
+def parse_moment(text: str) -> date:
+    """A day stays a day, and a time keeps its offset or its lack of one."""
+    return (date if len(text) <= len("2026-01-31") else datetime).fromisoformat(text)

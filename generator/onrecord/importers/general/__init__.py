@@ -1,0 +1,1 @@
+"""Formats that hold any table, with no meaning of their own."""

@@ -1,0 +1,106 @@
+"""CSV and TSV. DuckDB reads a regular file; Python's `csv` reads any other and says where it is wrong."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import duckdb
+
+from onrecord import limits
+from onrecord.errors import OnrecordError
+from onrecord.importers.formats import InputFile
+from onrecord.importers.general.header import (
+    ROWS_SEARCHED,
+    Header,
+    Record,
+    accept_header,
+    find_header,
+    rows_below,
+)
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, listed_columns
+from onrecord.tables.database import file_literal, literal
+
+SEPARATORS = ",;\t|"
+
+
+def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
+    lines = file.count_lines()
+    if "\0" in file.head:
+        raise file.error("the file is not UTF-8 text: it holds NUL bytes", "Save it as UTF-8 text")
+    separator, header = _layout(file, work)
+    accept_header(header, file, work)
+    relation = _one_row_a_line(file, separator, header, lines, work)
+    if relation:
+        columns = [(name, f"c{index}") for index, name in enumerate(header.names)]
+    else:
+        relation = work.load(rows_below(header, _records(file, separator), file, work))
+        columns = listed_columns(header.names)
+    yield Sheet(
+        file,
+        relation,
+        columns,
+        lambda line: Place(str(file.path), line),
+        hand_made=True,
+        semicolons=separator == ";",
+    )
+
+
+def _layout(file: InputFile, work: Workspace) -> tuple[str, Header]:
+    """The separator that gives the likeliest header. A first line such as `sep=;` settles it."""
+    stated = re.match(r'"?sep=([^\w"\r\n])"?\1*\r?\n', file.head, re.IGNORECASE)
+    layouts = []
+    for separator in stated[1] if stated else SEPARATORS:
+        rows: list[Record] = []
+        with suppress(OnrecordError):  # quotes make no sense under the wrong separator
+            rows.extend(islice(_records(file, separator), bool(stated), ROWS_SEARCHED))
+        if header := find_header(rows, work):
+            layouts.append((separator, header))
+    if not layouts:
+        list(_records(file, ","))  # raises if quotes are the cause
+        raise file.error("the file holds no table", "Give a file with column names and rows")
+    return max(layouts, key=lambda layout: layout[1].likeness)
+
+
+def _records(file: InputFile, separator: str) -> Iterator[Record]:
+    csv.field_size_limit(limits.MAX_DOCUMENT_BYTES)
+    with file.open() as stream:
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            remedy = 'Close the quote where the cell ends, and write a quote within a cell as ""'
+            raise file.error(f"a quoted cell of this row is broken ({error})", remedy, line) from None
+
+
+def _one_row_a_line(
+    file: InputFile, separator: str, header: Header, lines: int, work: Workspace
+) -> str | None:
+    """DuckDB's reading, if it gave exactly one row for each line below the header, and so lost none."""
+    first_rows = [cells for _, cells in header.above] + [header.names]
+    if any("\n" in cell for cells in first_rows for cell in cells):
+        return None
+    names = [f"c{index}" for index in range(len(header.names))]
+    declared = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    try:
+        work.query(
+            f"CREATE OR REPLACE TABLE delimited AS FROM read_csv({file_literal(file.path)}, "
+            f"columns = {{{declared}}}, "
+            f"auto_detect = false, header = false, skip = {header.line}, delim = {literal(separator)}, "
+            "quote = '\"', escape = '\"', hive_partitioning = false, compression = 'none')"
+        )
+    except duckdb.Error:
+        return None
+    # DuckDB takes a quote that follows several spaces for text.
+    padded = " OR ".join(f"starts_with({name}, ' ') AND contains({name}, '\"')" for name in names)
+    rows, misquoted = work.query(f"SELECT count(*), count(*) FILTER ({padded}) FROM delimited")[0]
+    if misquoted or rows != lines - header.line:
+        return None
+    return f"(SELECT rowid + {header.line + 1} AS position, * FROM delimited)"
+
+
+FORMAT = TableFormat("csv", lambda file: not file.path.is_dir(), _sheets)

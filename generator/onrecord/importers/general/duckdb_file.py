@@ -1,0 +1,76 @@
+"""A table or view of a DuckDB file, which is opened read-only and cut off from every other file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import duckdb
+
+from onrecord import limits
+from onrecord.errors import listing, suggest
+from onrecord.importers.formats import InputFile
+from onrecord.importers.general.parquet import read_parquet
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace
+from onrecord.tables.database import connect, literal, quoted
+
+
+def is_database(file: InputFile) -> bool:
+    return file.start[8:12] == b"DUCK"
+
+
+@contextmanager
+def open_database(file: InputFile, output: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection to the file that can touch no other, save `output`."""
+    try:
+        with connect() as connection:
+            connection.execute(f"ATTACH {_plain(file.path)} AS source (TYPE duckdb, READ_ONLY); USE source")
+            if output:
+                connection.execute(f"SET allowed_paths = [{_plain(output)}]")
+            connection.execute("SET TimeZone = 'UTC'; SET enable_external_access = false")
+            connection.execute("SET lock_configuration = true")
+            yield connection
+    except duckdb.PermissionException:
+        raise file.error(
+            "the view reads files outside the database", "Import those files, or store its rows as a table"
+        ) from None
+    except duckdb.Error as error:
+        raise file.error(
+            f"DuckDB cannot read it ({str(error).splitlines()[0]})",
+            "Close any program that has it open, or export the table as Parquet",
+        ) from None
+
+
+def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
+    copy = work.scratch_file()
+    with open_database(file, copy) as connection:
+        table = _chosen_table(connection, file, work.reading.options.table)
+        connection.execute(
+            f"COPY (FROM {table} LIMIT {limits.MAX_ROWS + 1}) TO {_plain(copy)} (FORMAT parquet)"
+        )
+    yield Sheet(file, *read_parquet(copy, file, work), partial(Place, str(file.path), None))
+
+
+def _chosen_table(connection: duckdb.DuckDBPyConnection, file: InputFile, wanted: str | None) -> str:
+    found = connection.execute(
+        "SELECT table_schema, table_name FROM system.information_schema.tables "
+        "WHERE table_catalog = 'source' ORDER BY ALL"
+    ).fetchall()
+    tables = {
+        (name if schema == "main" else f"{schema}.{name}").lower(): f"source.{quoted(schema)}.{quoted(name)}"
+        for schema, name in found
+    }
+    if not tables:
+        raise file.error("the database holds no table", "Give the file that holds the results")
+    if wanted is None and len(tables) > 1:
+        raise file.error(f"it holds several tables: {listing(tables, 12)}", "Choose one with --table NAME")
+    if wanted is not None and wanted.lower() not in tables:
+        raise file.error(f"it holds no table `{wanted}`", suggest(wanted, tables))
+    return tables[wanted.lower()] if wanted else next(iter(tables.values()))
+
+
+def _plain(path: Path) -> str:
+    return literal(str(path.absolute()))
+
+
+FORMAT = TableFormat("duckdb", is_database, _sheets)

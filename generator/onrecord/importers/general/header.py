@@ -1,0 +1,85 @@
+"""Finds the header of a table that a person saved, below any title."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from onrecord.importers.formats import InputFile
+from onrecord.importers.names import normalised
+from onrecord.importers.sheets import Workspace, check_width
+from onrecord.tables.canonical import KEY_COLUMNS, STANDARD_COLUMNS
+
+ROWS_SEARCHED = 50
+_NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*\s*")
+
+Record = tuple[int, list[str]]  # its first line, and its cells
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    names: list[str]
+    above: Sequence[Record]
+    known_names: int
+
+    @property
+    def likeness(self) -> tuple[int, bool, bool, int]:
+        """Greater for a row that is more like a header."""
+        comment = self.names[0].startswith("#") and _filled(self.names) < len(self.names)
+        return self.known_names, not comment, not _has_number(self.names), _filled(self.names)
+
+
+def find_header(first_rows: Iterable[Record], work: Workspace) -> Header | None:
+    options = work.reading.options
+    known = {*KEY_COLUMNS, *STANDARD_COLUMNS, *(work.needs.columns or ())}
+    known |= {normalised(name) for name in options.map.values()} - {""}
+    rows = [(line, cells) for line, cells in first_rows if _filled(cells)]
+    candidates = (
+        Header(line, cells, rows[:index], len(known & {normalised(cell[:200]) for cell in cells}))
+        for index, (line, cells) in enumerate(rows)
+    )
+    return max(candidates, key=lambda header: header.likeness, default=None)
+
+
+def accept_header(header: Header, file: InputFile, work: Workspace) -> None:
+    """Say what is skipped above the header, unless it looks like data."""
+    check_width(file, len(header.names))
+    for line, cells in header.above:
+        if _filled(cells) >= _filled(header.names) or (_has_number(cells) and _filled(cells) > 2):
+            raise file.error(
+                f"this looks like a row of a table, but the column names seem to be on line {header.line}",
+                "Keep one table in the file, with its column names first",
+                line,
+            )
+    if header.above:
+        work.reading.note(
+            f"{file.path}: the column names are on line {header.line}; what is above is skipped."
+        )
+
+
+def rows_below(header: Header, rows: Iterable[Record], file: InputFile, work: Workspace) -> Iterator[Record]:
+    """The rows that fit the header. One that does not may have its cells in the wrong columns."""
+    width = len(header.names)
+    named = max(number for number, name in enumerate(header.names, 1) if name.strip())
+    for line, cells in rows:
+        if line <= header.line or not any(map(str.strip, cells)):
+            continue
+        if len(cells) < named:
+            cause = f"the row has {len(cells)} of the header's {named} cells"
+            work.reading.report(
+                file.problem(cause, "Complete it (an unknown cell is empty) or delete it", line)
+            )
+        elif _filled(cells[width:]):
+            cause = f"the row has {len(cells)} cells, but the header has {width}"
+            remedy = "Put quotes around a cell that holds the separator, or name the extra column"
+            work.reading.report(file.problem(cause, remedy, line))
+        else:
+            yield line, cells
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, cells))

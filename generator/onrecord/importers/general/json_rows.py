@@ -1,0 +1,121 @@
+"""JSON Lines, and a JSON array of objects. Each key is a column."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import duckdb
+
+from onrecord.errors import OnrecordError
+from onrecord.importers.files import JSON, InputFile
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_width, listed_columns
+from onrecord.tables.database import file_literal, literal
+
+_SPACE = re.compile(r"\s*")
+
+
+def _recognises(file: InputFile) -> bool:
+    return bool(re.match(r"\s*(//.*\s*)?(\{|\[\s*[\[\]{])", file.head))
+
+
+def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
+    def place(line: int) -> Place:
+        return Place(str(file.path), line)
+
+    if not _is_one_object_a_line(file):
+        values = list(_document_values(file))
+        rows = _objects(enumerate(values), file, work)
+        # A minified array has all its rows on one line.
+        crowded = len({line for line, _ in values}) < len(values)
+        yield work.load_objects(
+            file, rows, lambda index: Place(str(file.path), values[index][0], index + 1 if crowded else None)
+        )
+    elif regular := _regular_lines(file, work):
+        yield Sheet(file, *regular, place)
+    else:
+        yield work.load_objects(file, _objects(_line_values(file, work), file, work), place)
+
+
+def _is_one_object_a_line(file: InputFile) -> bool:
+    first = [line.strip() for _, line in islice(file.lines(), 2)]
+    return len(first) == 2 and first[0].startswith("{") and first[0].endswith("}")
+
+
+def _regular_lines(file: InputFile, work: Workspace) -> tuple[str, list[tuple[str, str]]] | None:
+    """DuckDB's reading, if each line is an object with no repeated key. Python says what else is wrong."""
+    lines = file.count_lines()
+    if any("." in theirs for theirs in work.reading.options.map.values()):
+        return None  # only Python looks for repeated keys in nested objects
+    try:
+        work.query(
+            "CREATE OR REPLACE TABLE json_lines AS SELECT json "
+            f"FROM read_ndjson_objects({file_literal(file.path)}, hive_partitioning = false, "
+            "compression = 'uncompressed')"
+        )
+        shapes = work.query(
+            "SELECT json_keys(json), count(*) FROM json_lines GROUP BY ALL ORDER BY min(rowid)"
+        )
+    except duckdb.Error:
+        return None
+    if sum(rows for _, rows in shapes) != lines or not all(
+        0 < len(k or ()) == len(set(k)) for k, _ in shapes
+    ):
+        return None
+    names = list(dict.fromkeys(key for keys, _ in shapes for key in keys))
+    check_width(file, len(names))
+    pointers = ", ".join(literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)
+    cells = f"json_extract_string(json, [{pointers}])"
+    return f"(SELECT rowid + 1 AS position, {cells} AS cells FROM json_lines)", listed_columns(names)
+
+
+def _line_values(file: InputFile, work: Workspace) -> Iterator[tuple[int, tuple[int, Any]]]:
+    for number, line in file.lines():
+        try:
+            yield number, (number, file.parse_json(line, number))
+        except OnrecordError as error:
+            work.reading.report(*error.problems)
+
+
+def _document_values(file: InputFile) -> Iterator[tuple[int, Any]]:
+    """The items of an array, or values that follow each other as `jq` prints them, each with its line."""
+    text = file.text()
+    at = _after_space(text, 0)
+    in_array = text.startswith("[", at)
+    at = _after_space(text, at + in_array)
+    line, counted = 1, 0
+    try:
+        while not (text.startswith("]", at) if in_array else at == len(text)):
+            line, counted = line + text.count("\n", counted, at), at
+            value, end = JSON.raw_decode(text, at)
+            yield line, value
+            at = _after_space(text, end)
+            if in_array and text.startswith(",", at):
+                at = _after_space(text, at + 1)
+            elif in_array and not text.startswith("]", at):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
+        if (at := _after_space(text, at + in_array)) < len(text):
+            raise json.JSONDecodeError("Extra data", text, at)
+    except (ValueError, RecursionError) as error:
+        where = None if isinstance(error, json.JSONDecodeError) else line
+        raise OnrecordError(file.json_problem(error, where)) from None
+
+
+def _after_space(text: str, at: int) -> int:
+    space = _SPACE.match(text, at)
+    return space.end() if space else at
+
+
+def _objects(
+    values: Iterable[tuple[int, tuple[int, Any]]], file: InputFile, work: Workspace
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for position, (line, value) in values:
+        if isinstance(value, dict):
+            yield position, value
+        else:
+            remedy = 'Write each row as an object, such as {"task": "a", "arm": "b", "cost": 1}'
+            work.reading.report(file.problem("this row is not a JSON object", remedy, line))
+
+
+FORMAT = TableFormat("json", _recognises, _sheets)

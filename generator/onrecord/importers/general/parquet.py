@@ -1,0 +1,67 @@
+"""A Parquet file, or a folder of parts. Folders named `column=value` add a column, as Spark means them."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from onrecord.importers.formats import InputFile
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_width
+from onrecord.tables.database import file_literal, literal
+
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_NESTED = ("STRUCT", "MAP")
+# These keep replaced and deleted rows in old parts, which only their log tells apart.
+_TABLE_LOGS = ("_delta_log", ".hoodie")
+
+
+def _recognises(file: InputFile) -> bool:
+    return bool(file.members) and all(InputFile(path).start.startswith(b"PAR1") for path in file.members)
+
+
+def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
+    if any((file.path / log).is_dir() for log in _TABLE_LOGS):
+        raise file.error(
+            "this is a versioned table, whose parts may hold deleted rows", "Export it as plain Parquet"
+        )
+    for path in file.members:
+        relation, columns = read_parquet(path, file, work)
+        written = {name for name, _ in columns}
+        for folder in path.relative_to(file.path).parts[:-1]:
+            name, is_partition, value = map(unquote, folder.partition("="))
+            if is_partition and name not in written:
+                columns.append((name, literal("" if value == _NULL_PARTITION else value)))
+        yield Sheet(InputFile(path), relation, columns, partial(Place, str(path), None))
+
+
+def read_parquet(path: Path, file: InputFile, work: Workspace) -> tuple[str, list[tuple[str, str]]]:
+    """A sheet's relation and columns. Lists and structures become JSON text."""
+    source = f"read_parquet({file_literal(path)}, hive_partitioning = false)"
+    types = [kind for _, kind, *_ in work.query(f"DESCRIBE FROM {source}")]
+    check_width(file, len(types))
+    aliases = [f"c{index}" for index in range(len(types))]
+    cells = [
+        f"to_json({alias})::VARCHAR"
+        if kind.endswith("]") or kind.startswith(_NESTED)
+        else f"{alias}::VARCHAR"
+        for alias, kind in zip(aliases, types, strict=True)
+    ]
+    relation = f"(SELECT row_number() OVER () AS position, * FROM {source} AS part({', '.join(aliases)}))"
+    return relation, list(zip(_written_names(path, work), cells, strict=True))
+
+
+def _written_names(path: Path, work: Workspace) -> list[str]:
+    """From the schema, because DuckDB renames a column that differs from another in case alone."""
+    names, nested = [], 0
+    for name, children in work.query(f"SELECT name, num_children FROM parquet_schema({file_literal(path)})")[
+        1:
+    ]:
+        if nested:
+            nested -= 1
+        else:
+            names.append(name)
+        nested += children or 0
+    return names
+
+
+FORMAT = TableFormat("parquet", _recognises, _sheets)

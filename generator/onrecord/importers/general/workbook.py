@@ -1,0 +1,98 @@
+"""One sheet of an xlsx workbook. A cell gives its value, whatever its number format shows."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from onrecord import limits
+from onrecord.errors import OnrecordError, listing, suggest
+from onrecord.importers.formats import InputFile
+from onrecord.importers.general.header import (
+    ROWS_SEARCHED,
+    Header,
+    Record,
+    accept_header,
+    find_header,
+    rows_below,
+)
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, as_text, listed_columns
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+
+def _recognises(file: InputFile) -> bool:
+    if not file.start.startswith(b"PK\x03\x04"):
+        return False
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            return "xl/workbook.xml" in archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return b"xl/" in file.start
+
+
+def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
+    sheets = _open(file, work.reading.options.table)
+    name, header = _chosen_sheet(sheets, file, work)
+    accept_header(header, file, work)
+    relation = work.load(rows_below(header, _records(sheets[name]), file, work))
+    columns = listed_columns(header.names)
+    yield Sheet(file, relation, columns, lambda row: Place(str(file.path), row), hand_made=True)
+
+
+def _open(file: InputFile, wanted: str | None) -> "dict[str, CalamineSheet]":
+    from python_calamine import CalamineWorkbook
+
+    try:
+        _check_size(file)
+        with file.path.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        names = [name for name in book.sheet_names if wanted is None or name.lower() == wanted.lower()]
+        if wanted is not None and not names:
+            raise file.error(f"it has no sheet `{wanted}`", suggest(wanted, book.sheet_names))
+        return {name: book.get_sheet_by_name(name) for name in names}
+    except (OnrecordError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in the library is no Exception
+        raise file.error(f"the workbook cannot be read ({error})", "Save it again, or as CSV") from None
+
+
+def _check_size(file: InputFile) -> None:
+    with zipfile.ZipFile(file.path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_EXPANDED_BYTES:
+            cause = f"the workbook unpacks to more than {limits.MAX_EXPANDED_BYTES:,} bytes"
+            raise file.error(cause, "Save the sheet as CSV")
+
+
+def _chosen_sheet(sheets: "dict[str, CalamineSheet]", file: InputFile, work: Workspace) -> tuple[str, Header]:
+    """The only sheet that holds a table. Sheets of notes, with one column, do not count."""
+    headers = {
+        name: header
+        for name, sheet in sheets.items()
+        if (header := find_header(islice(_records(sheet), ROWS_SEARCHED), work))
+    }
+    if not headers:
+        raise file.error("the workbook holds no table", "Give a sheet with column names and rows")
+    tables = [name for name, header in headers.items() if header.known_names or len(header.names) > 1]
+    name, *others = tables or headers
+    if others:
+        raise file.error(f"it has several sheets: {listing(headers, 12)}", "Choose one with --table NAME")
+    if len(headers) > 1:
+        work.reading.note(f"{file.path}: read the sheet `{name}`; the others hold no table.")
+    return name, headers[name]
+
+
+def _records(sheet: "CalamineSheet") -> Iterator[Record]:
+    if sheet.start is None:
+        return
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        yield number, [_text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    # A workbook has no integers, and task 7 is not task 7.0.
+    return repr(value).removesuffix(".0") if isinstance(value, float) else as_text(value) or ""
+
+
+FORMAT = TableFormat("xlsx", _recognises, _sheets)

@@ -1,0 +1,41 @@
+"""Column names: their one spelling, and the ones that mean something here."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from onrecord.errors import listing
+
+# Columns that say when a row was measured, the most telling first.
+START_COLUMNS = (
+    "started_at",
+    "started_at_utc",
+    "start_time",
+    "measured_at",
+    "timestamp",
+    "datetime",
+    "created_at",
+)
+_OTHER_WORDS = {
+    "task": ("instance", "scenario", "case", "benchmark", "problem", "test", "name", "id"),
+    "arm": ("cond", "condition", "variant", "treatment", "config", "group", "model"),
+    "accepted": ("resolved", "passed", "success", "verified", "correct"),
+    "seconds": ("elapsed", "latency", "duration"),
+}
+
+
+def normalised(name: str) -> str:
+    """`Input Tokens ` is `input_tokens`. A name with no Latin letter or digit comes out empty."""
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    return "_".join(re.findall("[a-z0-9_]+", "".join(c for c in letters if not unicodedata.combining(c))))
+
+
+def map_hint(wanted: str, present: Iterable[str]) -> str:
+    """How to name the column that the file calls something else."""
+    names = list(present)
+    words = (wanted, *_OTHER_WORDS.get(wanted, ()))
+    likely = [name for word in words for name in names if word in name.split("_")]
+    if likely := likely or get_close_matches(wanted, names, n=1):
+        return f"If `{likely[0]}` holds it, add --map {wanted}={likely[0]}"
+    return f"Name its column with --map {wanted}=COLUMN" + (f" (of {listing(names, 12)})" if names else "")

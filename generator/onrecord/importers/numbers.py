@@ -1,0 +1,222 @@
+"""Numbers and yes/no as people write them. The shapes of a column's cells settle its reading."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from onrecord.importers.cells import SHEET, Cells, among
+from onrecord.tables.database import literal, quoted
+
+# `measure` is a standard column, `needed` one that the study computes with, `guess` any other.
+Demand = Literal["yes_no", "measure", "needed", "guess"]
+
+UNKNOWN_TEXT = ("n/a", "#n/a", "null", "<na>", "\\n")
+UNKNOWN_NUMBER = (*UNKNOWN_TEXT, "na", "n.a.", "none", "nil", "unknown", "missing", "?", "-", "--", "–", "—")
+_YES = (
+    "y",
+    "t",
+    "pass",
+    "passed",
+    "success",
+    "ok",
+    "✓",
+    "✔",
+    "✅",
+    "wahr",
+    "ja",
+    "vrai",
+    "oui",
+    "sí",
+    "verdadero",
+)
+_NO = ("n", "f", "fail", "failed", "failure", "✗", "✘", "❌", "falsch", "nein", "faux", "non", "falso")
+_COUNTS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens", "calls", "peak_bytes")
+_CURRENCY = "[$€£¥₹]"
+_MARKS = {"point": ".", "comma": ","}
+_NUMERALS = {"whole", "digits", "signed"} | {
+    f"{mark} {use}" for mark in _MARKS for use in ("decimal", "groups", "either")
+}
+
+
+def words(values: Iterable[str]) -> str:
+    return "(" + ", ".join(map(literal, values)) + ")"
+
+
+# A shape such as `comma either` (1,234) does not tell by itself whether the mark groups or divides.
+_MACROS = rf"""
+CREATE MACRO bare(cell) AS regexp_replace(
+    regexp_replace(replace(cell, '−', '-'), '^(-?){_CURRENCY}\pZ?|\pZ?{_CURRENCY}$', '\1'),
+    '[\pZ''’](\d\d\d)\b', '\1', 'g');
+CREATE MACRO numeral_shape(numeral) AS CASE
+    WHEN regexp_full_match(numeral, '[-+]?(0|[1-9]\d{{0,14}})') THEN 'whole'
+    WHEN regexp_full_match(numeral, '[-+]?\d{{1,300}}') THEN 'digits'
+    WHEN regexp_full_match(numeral, '[-+]?[1-9]\d?\d?\.\d\d\d') THEN 'point either'
+    WHEN regexp_full_match(numeral, '[-+]?[1-9]\d?\d?,\d\d\d') THEN 'comma either'
+    WHEN regexp_full_match(numeral, '[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?')
+        THEN if(isfinite(try_cast(numeral AS DOUBLE)), 'point decimal', 'endless')
+    WHEN regexp_full_match(numeral, '[-+]?\d*,\d+([eE][-+]?\d+)?')
+        THEN if(isfinite(try_cast(replace(numeral, ',', '.') AS DOUBLE)), 'comma decimal', 'endless')
+    WHEN regexp_full_match(numeral, '[-+]?[1-9]\d?\d?(,\d\d\d){{1,9}}(\.\d+)?') THEN 'comma groups'
+    WHEN regexp_full_match(numeral, '[-+]?[1-9]\d?\d?(\.\d\d\d){{1,9}}(,\d+)?') THEN 'point groups'
+    WHEN regexp_full_match(numeral, '(?i)[-+]?(nan|inf|infinity|∞)') THEN 'endless'
+    ELSE 'other' END;
+CREATE MACRO shape(cell) AS CASE
+    WHEN regexp_full_match(cell, '-?(0|[1-9]\d{{0,14}})') THEN 'whole'
+    WHEN regexp_full_match(cell, '-?(0\.\d+|\d{{1,20}}\.(\d\d?|\d{{4,}}))') THEN 'point decimal'
+    WHEN lower(cell) IN ('true', 'false', 'yes', 'no') THEN 'boolean'
+    WHEN lower(cell) IN {words(_YES + _NO)} THEN 'word'
+    WHEN lower(cell) IN {words(UNKNOWN_NUMBER)} THEN 'unknown'
+    ELSE numeral_shape(bare(cell)) END;
+CREATE MACRO number(cell, point_groups, comma_groups) AS CASE shape(cell)
+    WHEN 'boolean' THEN (lower(cell) IN ('true', 'yes'))::DOUBLE
+    WHEN 'word' THEN (lower(cell) IN {words(_YES)})::DOUBLE
+    ELSE try_cast(CASE numeral_shape(bare(cell))
+        WHEN 'other' THEN NULL
+        WHEN 'endless' THEN NULL
+        WHEN 'comma groups' THEN replace(bare(cell), ',', '')
+        WHEN 'point groups' THEN replace(replace(bare(cell), '.', ''), ',', '.')
+        WHEN 'point either' THEN replace(bare(cell), '.', if(point_groups, '', '.'))
+        WHEN 'comma either' THEN replace(bare(cell), ',', if(comma_groups, '', '.'))
+        ELSE replace(bare(cell), ',', '.')
+    END AS DOUBLE) END;
+"""
+
+Shapes = Mapping[int, set[str]]  # those of one column, by sheet
+
+
+@dataclass(frozen=True)
+class _Marks:
+    """The sheets of one column in which `1.234` or `1,234` is over a thousand, or cannot be told."""
+
+    groups: dict[str, list[int]]
+    unclear: dict[str, list[int]]
+
+
+def read_numbers(cells: Cells, demands: Mapping[str, Demand]) -> dict[str, str]:
+    """SQL for each column that holds numbers. A `guess` that does not is absent; any other is reported."""
+    cells.work.query(_MACROS)
+    surveys = {name: _survey(cells, name, demand) for name, demand in demands.items()}
+    surveys = {
+        name: shapes
+        for name, shapes in surveys.items()
+        if demands[name] != "guess" or _looks_numeric(_all(shapes))
+    }
+    in_sheet: dict[int, set[str]] = defaultdict(set)
+    for shapes in surveys.values():
+        for sheet, found in shapes.items():
+            in_sheet[sheet] |= found
+    numbers = {}
+    for name, shapes in surveys.items():
+        marks = _settle_marks(cells, name, shapes, in_sheet)
+        if demands[name] == "guess" and any(marks.unclear.values()):
+            cells.work.reading.note(f"`{name}` is kept as text: its points or commas may group thousands.")
+            continue
+        numbers[name] = _value_sql(quoted(name), _all(shapes), marks)
+        _check_spelling(cells, name, demands[name], _all(shapes), marks)
+        _check_values(cells, name, demands[name], _all(shapes), numbers[name])
+    return numbers
+
+
+def _survey(cells: Cells, name: str, demand: Demand) -> Shapes:
+    known = f"FROM cells WHERE {quoted(name)} IS NOT NULL"
+    if demand == "guess":  # most text shows itself at once
+        first = cells.work.query(f"SELECT shape({quoted(name)}) FROM (SELECT * {known} LIMIT 1)")
+        if first == [("other",)]:
+            return {0: {"other"}}
+    shapes: dict[int, set[str]] = defaultdict(set)
+    # `signed` marks a column that may hold a minus or a currency sign.
+    for sheet, shape, signed, priced in cells.work.query(
+        f"SELECT {SHEET}, shape({quoted(name)}), bool_or(contains({quoted(name)}, '-')), "
+        f"bool_or(contains({quoted(name)}, '$') OR strlen({quoted(name)}) > length({quoted(name)})) "
+        f"{known} GROUP BY ALL"
+    ):
+        shapes[sheet] |= {shape, "signed"} if (signed or priced) and shape in _NUMERALS else {shape}
+    return shapes
+
+
+def _all(shapes: Shapes) -> set[str]:
+    return set().union(*shapes.values())
+
+
+def _looks_numeric(shapes: set[str]) -> bool:
+    # `digits` (007, or more than a double holds) are ids. Words such as `none` alone are labels.
+    known = shapes - {"unknown"}
+    return not shapes or known == {"boolean"} or (bool(known) and known <= _NUMERALS - {"digits"})
+
+
+def _settle_marks(cells: Cells, name: str, shapes: Shapes, in_sheet: Shapes) -> _Marks:
+    marks = _Marks({mark: [] for mark in _MARKS}, {mark: [] for mark in _MARKS})
+    for sheet, found in shapes.items():
+        continental = cells.sheets[sheet].semicolons or in_sheet[sheet] & {"comma decimal", "point groups"}
+        for mark in _MARKS if continental else ["comma"]:
+            if f"{mark} either" not in found:
+                continue
+            uses = _uses(mark, found) or ({"groups"} if name in _COUNTS else _uses(mark, in_sheet[sheet]))
+            if len(uses) != 1:
+                marks.unclear[mark].append(sheet)
+            elif uses == {"groups"}:
+                marks.groups[mark].append(sheet)
+    return marks
+
+
+def _uses(mark: str, shapes: set[str]) -> set[str]:
+    """What other cells show the mark to be for. Where one mark groups, the other divides."""
+    other = "comma" if mark == "point" else "point"
+    uses = {use for use in ("decimal", "groups") if f"{mark} {use}" in shapes}
+    return uses | {"decimal"} if f"{other} groups" in shapes else uses
+
+
+def _value_sql(cell: str, shapes: set[str], marks: _Marks) -> str:
+    careful = f"number({cell}, {among(marks.groups['point'])}, {among(marks.groups['comma'])})"
+    if marks.groups["point"] or shapes & {"other", "endless"}:
+        return careful
+    # DuckDB's cast takes too much (1_000, nan), but the survey found nothing of the kind.
+    return f"CASE WHEN {cell} IS NOT NULL THEN coalesce(try_cast({cell} AS DOUBLE), {careful}) END"
+
+
+def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], marks: _Marks) -> None:
+    shape = f"shape({quoted(name)})"
+    unknown = "leave the cell empty if it is unknown"
+    if "other" in shapes:
+        cause, remedy = (
+            ("{} is neither yes nor no", f"Write yes or no, or {unknown}")
+            if demand == "yes_no"
+            else ("{} is not a number", f"Write digits alone, with no unit or percent sign, or {unknown}")
+        )
+        cells.report(name, f"{shape} = 'other' AND {quoted(name)} IS NOT NULL", cause, remedy)
+    if "endless" in shapes:
+        cells.report(
+            name, f"{shape} = 'endless'", "{} is not a finite number", f"Give the value, or {unknown}"
+        )
+    for mark, sheets in marks.unclear.items():
+        if sheets:
+            cells.report(
+                name,
+                f"{among(sheets)} AND {shape} = '{mark} either'",
+                f"{{}} is ambiguous: the {mark} may group thousands or start the decimals",
+                f"Remove it if it groups thousands; if not, write one more decimal, as in 1{_MARKS[mark]}2340",
+            )
+    if "signed" in shapes:
+        sign = f"nullif(regexp_extract({quoted(name)}, '{_CURRENCY}'), '')"
+        usual = cells.work.value(f"SELECT arg_min({sign}, rowid) FROM cells")
+        if usual:
+            cause = f"{{}} is in another currency than the {usual} before it"
+            cells.report(name, f"{sign} <> {literal(usual)}", cause, "Convert the column to one currency")
+
+
+def _check_values(cells: Cells, name: str, demand: Demand, shapes: set[str], value: str) -> None:
+    if demand == "yes_no":
+        remedy = "Write yes or no. Give a score another name, and a `mean` or a `rate` with `above`"
+        cells.report(name, f"{value} NOT IN (0, 1)", "{} is neither yes nor no", remedy)
+        return
+    if demand != "guess" and "signed" in shapes:
+        remedy = "A measure is zero or more. Leave the cell empty if it stands for unknown"
+        cells.report(name, f"{value} < 0", "{} is negative", remedy)
+    if shapes & {"boolean", "word"} and (
+        demand == "measure" or cells.work.value(f"SELECT count(*) FROM cells WHERE {value} NOT IN (0, 1)")
+    ):
+        where = f"shape({quoted(name)}) IN ('boolean', 'word')"
+        cells.report(
+            name, where, "{} is not a number", "Write the number, or leave the cell empty if unknown"
+        )

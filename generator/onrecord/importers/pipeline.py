@@ -1,0 +1,127 @@
+"""Makes the canonical table.
+
+1. Each file's format reads it into `cells`, a DuckDB table of text (staging, cells).
+2. Totals rows go; tasks, arms and replicates are held against the protocol (totals, keys).
+3. Each column is read as numbers, days or text into `typed` (columns, numbers, times).
+4. Unknown costs are worked out from tokens (pricing), and the table is written.
+
+Problems are gathered through all the steps, and nothing is written if there is one.
+"""
+
+import shutil
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from onrecord.errors import OnrecordError, Problem, refuse, suggest
+from onrecord.figures import count
+from onrecord.importers import keys, pricing, times
+from onrecord.importers.cells import ORIGIN, Cells
+from onrecord.importers.columns import Typed, note_absent_columns, type_columns
+from onrecord.importers.names import START_COLUMNS, normalised
+from onrecord.importers.request import Imported, Needs, Options
+from onrecord.importers.staging import Progress, input_files, no_rows, read_files, workspace
+from onrecord.importers.totals import leave_out_totals
+from onrecord.tables.canonical import KEY_COLUMNS, MAX_ROW_TEXT_BYTES, STANDARD_COLUMNS, copy_sql
+from onrecord.tables.database import literal, quoted
+
+
+def make_table(
+    files: Sequence[Path], options: Options, needs: Needs, destination: Path, progress: Progress | None = None
+) -> Imported:
+    """Write the files' canonical table to `destination`. `progress` is told of the steps of a long import."""
+    inputs = input_files(files)
+    named = {*(needs.columns or ()), *needs.numeric, *needs.yes_no, *needs.text}
+    kept = {*KEY_COLUMNS, *STANDARD_COLUMNS, *named, *map(normalised, options.keep)}
+
+    def is_kept(name: str) -> bool:
+        return needs.columns is None or name in kept
+
+    with workspace(inputs, options, needs, progress) as work:
+        cells = Cells(work, lambda name: is_kept(name) or name in START_COLUMNS)
+        sources, calls = read_files(inputs, cells)
+        _check_keep(cells)
+
+        work.progress(f"Checking {count(cells.rows, 'row')}")
+        leave_out_totals(cells, ("task", "arm"))
+        day = _read_times(cells, wants_day="date" in named)
+        keys.settle_names(cells)
+        if needs.prices is not None:
+            cells.ensure("cost")
+        typed = type_columns(cells, [n for n in cells.names if is_kept(n) and n not in KEY_COLUMNS])
+        if day:
+            typed["date"] = ("text", day)
+        _make_typed(cells, typed)
+        keys.check_replicates(cells)
+        pricing.check_tokens(cells, typed)
+        refuse(work.reading.problems)
+        arms = dict(work.query("SELECT arm, count(*) FROM typed GROUP BY arm ORDER BY arm"))
+        if not arms:
+            raise OnrecordError(no_rows(inputs, work.reading))
+
+        estimated = needs.prices is not None and pricing.estimate_costs(cells, calls, needs.prices)
+        derived = {"cost"} if needs.prices is not None else set()
+        note_absent_columns(cells, named - {*KEY_COLUMNS, *derived, *(["date"] if day else [])})
+        work.progress("Writing the table")
+        columns = {name: typed[name][0] for name in sorted(typed)}
+        written = work.scratch_file()
+        work.query(copy_sql("typed", columns, written))
+        shutil.move(written, destination)
+        return Imported(
+            rows=sum(arms.values()),
+            columns=columns,
+            arms=arms,
+            sources=tuple(sources),
+            stated_at=times.earliest(work.reading.times),
+            modified_at=datetime.fromtimestamp(
+                min(p.stat().st_mtime for f in inputs for p in f.members), UTC
+            ),
+            left_out_columns=tuple(sorted(cells.left_out | {n for n in cells.names if not is_kept(n)})),
+            left_out_rows=dict(work.reading.left_out),
+            estimated_cost=estimated,
+            notes=tuple(work.reading.notes),
+        )
+
+
+def _check_keep(cells: Cells) -> None:
+    present = sorted({*cells.names, *cells.left_out})
+    for name in cells.work.reading.options.keep:
+        if normalised(name) not in present:
+            cells.work.reading.report(
+                Problem(f"there is no column `{name}`", suggest(name, present), field="--keep")
+            )
+
+
+def _read_times(cells: Cells, wants_day: bool) -> str | None:
+    """Record when the rows say they were measured, and give SQL for the `date` column, if there is one."""
+    reading = cells.work.reading
+    columns = {
+        name: times.TimeColumn(cells, name) for name in ("date", *START_COLUMNS) if name in cells.names
+    }
+    for name, column in columns.items():
+        reading.times += column.earliest()
+        if name == "date" or (wants_day and "date" not in columns):
+            column.check()
+        elif unread := column.unread_cells():
+            reading.note(
+                f"`{name}` does not date the run in {count(unread, 'row')}: it is no clear day or time."
+            )
+    if not ("date" in columns or reading.options.date or (wants_day and columns)):
+        return None
+    days = [f"{column.sql}::DATE::VARCHAR" for column in columns.values()]
+    if reading.options.date:
+        days.append(literal(reading.options.date))
+    return f"coalesce({', '.join(days)})"
+
+
+def _make_typed(cells: Cells, typed: Typed) -> None:
+    texts = [name for name in cells.names if name in ("task", "arm") or typed.get(name, ("",))[0] == "text"]
+    for name in texts:
+        too_long = f"strlen({quoted(name)}) > {MAX_ROW_TEXT_BYTES // len(texts)}"
+        cells.report(name, too_long, "{} is too long for a table's cell", "Shorten it, or delete the column")
+    selected = "".join(f", {sql} AS {quoted(name)}" for name, (_, sql) in typed.items())
+    replicate = keys.replicate_sql(cells)
+    cells.work.query(
+        f"CREATE TABLE typed AS SELECT {ORIGIN}, task, arm, {replicate} AS replicate{selected} FROM cells; "
+        "DROP TABLE cells"
+    )

@@ -1,0 +1,91 @@
+"""Works out a row's cost from its tokens, call by call where a format gave its calls."""
+
+from collections.abc import Collection, Iterable
+
+from onrecord.errors import listing
+from onrecord.figures import count
+from onrecord.importers.cells import ORIGIN, POSITION, SHEET, Cells, among, shown
+from onrecord.importers.formats import Call
+from onrecord.importers.request import Prices
+from onrecord.importers.sheets import as_text
+
+_RATES = ("input", "cached", "cache_write", "output")
+_CACHE_PARTS = ("cached_tokens", "cache_write_tokens")
+
+PlacedCall = tuple[int, int, Call]  # with the sheet and position of its row
+
+
+def check_tokens(cells: Cells, columns: Collection[str]) -> None:
+    parts = [f"coalesce({name}, 0)" for name in _CACHE_PARTS if name in columns]
+    if parts and "input_tokens" in columns:
+        cells.report(
+            "input_tokens",
+            f"{' + '.join(parts)} > input_tokens",
+            "the input is less than its cached parts",
+            "Count all input here, adding the tokens read from and written to the cache",
+            "typed",
+        )
+
+
+def estimate_costs(cells: Cells, calls: Iterable[PlacedCall], prices: Prices) -> bool:
+    """Fill the unknown costs of the table `typed` that can be worked out, and say whether any could."""
+    work = cells.work
+    card = work.load(
+        enumerate([model, *(as_text(p.get(rate)) for rate in _RATES)] for model, p in prices.items())
+    )
+    listed = work.load((position, [str(sheet), *map(as_text, call)]) for sheet, position, call in calls)
+    tokens = {"input": "input - cached - cache_write"} | {rate: rate for rate in _RATES[1:]}
+    # No tokens of a kind need no price for it.
+    cost = " + ".join(
+        f"if({tokens[rate]} = 0, 0, ({tokens[rate]}) * card.cells[{number}]::DOUBLE)"
+        for number, rate in enumerate(_RATES, 2)
+    )
+    # Decimals add up to the same sum in any order.
+    work.query(f"""
+        CREATE TABLE priced AS
+        WITH listed AS (
+            SELECT cells[1]::INTEGER AS {SHEET}, position AS {POSITION}, cells[2] AS model,
+                {", ".join(f"cells[{number}]::DOUBLE AS {rate}" for number, rate in enumerate(_RATES, 3))}
+            FROM {listed}
+        ), calls AS (
+            FROM listed UNION ALL
+            SELECT {ORIGIN}, {_row_as_call(cells)} FROM typed ANTI JOIN listed USING ({ORIGIN})
+        )
+        SELECT {ORIGIN}, model, input + cached + cache_write + output NOT NULL AS counted,
+            CASE WHEN input >= cached + cache_write AND least(cached, cache_write, output) >= 0
+                AND card.cells NOT NULL THEN try_cast(({cost}) / 1e6 AS DECIMAL(30, 15)) END AS cost
+        FROM calls SEMI JOIN (FROM typed WHERE cost IS NULL) USING ({ORIGIN})
+        LEFT JOIN {card} card ON model = card.cells[1]
+    """)
+    estimated = work.value(f"""
+        UPDATE typed SET cost = total FROM (
+            SELECT {SHEET} AS sheet, {POSITION} AS position, sum(cost)::VARCHAR::DOUBLE AS total
+            FROM priced GROUP BY ALL HAVING count(cost) = count(*)
+        ) sums WHERE {SHEET} = sums.sheet AND {POSITION} = sums.position
+    """)
+    _explain_unknown_costs(cells)
+    if estimated and "cached_tokens" not in cells.names:
+        work.reading.note("There is no `cached_tokens` column, so all input is priced as uncached.")
+    return bool(estimated)
+
+
+def _row_as_call(cells: Cells) -> str:
+    def column(name: str) -> str:
+        stated = name if name in cells.names else "NULL"
+        # An empty cell is unknown, but a file without the column does not split its input at all.
+        return f"if({among(cells.sheets_with(name))}, {stated}, 0)" if name in _CACHE_PARTS else stated
+
+    return ", ".join(map(column, ("model", "input_tokens", *_CACHE_PARTS, "output_tokens")))
+
+
+def _explain_unknown_costs(cells: Cells) -> None:
+    work = cells.work
+    known = "counted AND model NOT NULL"
+    unpriced = work.query(f"SELECT DISTINCT model FROM priced WHERE cost IS NULL AND {known} ORDER BY model")
+    if unpriced:
+        models = listing(shown(model) for (model,) in unpriced)
+        work.reading.note(f"The rate card lacks a price for tokens of {models}, so their cost is unknown.")
+    if rows := work.value(f"SELECT count(DISTINCT ({ORIGIN})) FROM priced WHERE NOT ({known})"):
+        work.reading.note(
+            f"The cost of {count(rows, 'row')} is unknown, for want of a model or a token count."
+        )

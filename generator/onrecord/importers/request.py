@@ -1,0 +1,60 @@
+"""What an import is asked for, and what it reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+# model -> "input", "cached", "cache_write" or "output" -> price of a million tokens
+Prices = Mapping[str, Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `table` and `import`."""
+
+    format: str | None = None
+    table: str | None = None
+    arm: str | None = None
+    rename_arm: Mapping[str, str] = field(default_factory=dict)
+    task: str | None = None
+    map: Mapping[str, str] = field(default_factory=dict)
+    set: Mapping[str, str] = field(default_factory=dict)
+    date: str | None = None  # an ISO day
+    keep: tuple[str, ...] = ()
+    only_registered: bool = False
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the study and its protocol ask of the table. None sets no bound."""
+
+    columns: frozenset[str] | None = None
+    numeric: frozenset[str] = frozenset()
+    yes_no: frozenset[str] = frozenset()
+    text: frozenset[str] = frozenset()
+    tasks: frozenset[str] | None = None
+    arms: frozenset[str] | None = None
+    replicates: int | None = None  # the highest allowed
+    prices: Prices | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # the base name, so that no home path is published
+    digest: str
+    format: str
+
+
+@dataclass(frozen=True)
+class Imported:
+    rows: int
+    columns: Mapping[str, Literal["number", "text"]]  # those after task, arm and replicate, in order
+    arms: Mapping[str, int]  # rows in each
+    sources: tuple[Source, ...]
+    stated_at: str | None  # the earliest ISO time or day that the files state
+    modified_at: datetime  # the earliest modification time, in UTC
+    left_out_columns: tuple[str, ...]
+    left_out_rows: Mapping[str, int]  # by reason
+    estimated_cost: bool
+    notes: tuple[str, ...]  # to print, never to store: they may hold paths

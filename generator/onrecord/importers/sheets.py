@@ -1,0 +1,138 @@
+"""A sheet is one table of text cells in DuckDB. Every format's rows pass through one."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, time
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from onrecord import limits
+from onrecord.errors import OnrecordError, Problem
+from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.request import Needs
+from onrecord.tables.database import file_literal
+
+MAX_COLUMNS = 2_000
+ROWS_BETWEEN_PROGRESS = 500_000
+# The longest JSON line that DuckDB reads unless it is told of a longer one.
+_USUAL_LINE_BYTES = 1 << 24
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int | None = None
+    row: int | None = None  # where the format has no lines
+
+    def __str__(self) -> str:
+        if self.line:
+            return f"{self.file}:{self.line}"
+        return f"{self.file}, row {self.row}" if self.row else self.file
+
+    def problem(self, cause: str, remedy: str, column: str | None = None) -> Problem:
+        within = ", ".join(filter(None, [f"row {self.row}" if self.row else None, column]))
+        return Problem(cause, remedy, self.file, self.line, within or None)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    file: InputFile
+    relation: str  # SQL for FROM, with an ascending `position`
+    columns: Sequence[tuple[str, str]]  # each name as written, and SQL for its text
+    place: Callable[[int], Place]  # of a position
+    hand_made: bool = False  # it may hold totals rows
+    semicolons: bool = False  # its writer may group thousands with points
+
+
+@dataclass
+class Workspace:
+    """What the steps of one import share."""
+
+    connection: DuckDBPyConnection
+    scratch: Path
+    reading: Reading
+    needs: Needs
+    progress: Callable[[str], None]
+    _numbers: Iterator[int] = field(default_factory=count)
+
+    def query(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        return self.query(sql, *parameters)[0][0]
+
+    def scratch_file(self) -> Path:
+        return self.scratch / str(next(self._numbers))
+
+    def load(self, rows: Iterable[tuple[int, Sequence[str | None]]]) -> str:
+        """Rows from Python as a relation of `position` and the list `cells`."""
+        path, longest = self.scratch_file(), 0
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        with path.open("w", encoding="utf-8", errors="replace") as stream:
+            for number, (position, cells) in enumerate(rows, 1):
+                longest = max(longest, stream.write(f'{{"position":{position},"cells":{encode(cells)}}}\n'))
+                if number % ROWS_BETWEEN_PROGRESS == 0:
+                    self.progress(f"Read {number:,} rows")
+                if number > limits.MAX_ROWS:
+                    raise too_many_rows()
+        return (
+            f"read_json({file_literal(path)}, format = 'newline_delimited', hive_partitioning = false, "
+            f"maximum_object_size = {max(_USUAL_LINE_BYTES, 4 * longest)}, "
+            "columns = {position: 'BIGINT', cells: 'VARCHAR[]'})"
+        )
+
+    def load_objects(
+        self,
+        file: InputFile,
+        objects: Iterable[tuple[int, Mapping[str, object]]],
+        place: Callable[[int], Place],
+    ) -> Sheet:
+        """A sheet of rows that name their cells."""
+        names: dict[str, None] = {}
+
+        def rows() -> Iterator[tuple[int, list[str | None]]]:
+            for position, cells in objects:
+                names.update(dict.fromkeys(cells))
+                check_width(file, len(names))
+                yield position, [as_text(cells.get(name)) for name in names]
+
+        relation = self.load(rows())
+        return Sheet(file, relation, listed_columns(names), place)
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """A general format. It hands DuckDB whole tables, where a tool's `Format` yields rows."""
+
+    name: str
+    recognises: Callable[[InputFile], bool]
+    sheets: Callable[[InputFile, Workspace], Iterable[Sheet]]
+
+
+def listed_columns(names: Iterable[str]) -> list[tuple[str, str]]:
+    """The columns of a relation that `Workspace.load` made."""
+    return [(name, f"cells[{number}]") for number, name in enumerate(names, 1)]
+
+
+def as_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bool | dict | list):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return str(value)
+
+
+def check_width(file: InputFile, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise file.error(f"there are more than {MAX_COLUMNS:,} columns", "Give each observation its own row")
+
+
+def too_many_rows() -> OnrecordError:
+    cause = f"one import holds at most {limits.MAX_ROWS:,} rows"
+    return OnrecordError(Problem(cause, "Import each arm on its own, or fewer samples"))

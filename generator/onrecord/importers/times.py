@@ -1,0 +1,102 @@
+"""Days and times as people write them."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+
+from onrecord.importers.cells import SHEET, Cells, among
+from onrecord.importers.formats import parse_moment
+from onrecord.importers.numbers import UNKNOWN_NUMBER, words
+from onrecord.tables.database import quoted
+
+_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
+_OFFSET = r"(Z|[-+]\d\d(:?\d\d)?)"
+_NAMED_MONTHS = "['%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']"
+# The last time zone to end a day does so this long after UTC.
+_LAST_ZONE = timedelta(hours=12)
+
+# `iso` respells a cell in ISO 8601, or gives NULL. 10 or 13 digits count seconds or milliseconds from 1970.
+MACROS = rf"""
+SET TimeZone = 'UTC';
+CREATE MACRO iso_day(day, month_first) AS strftime(CASE
+    WHEN regexp_full_match(day, '[12]\d{{3}}[-/.]\d\d?[-/.]\d\d?')
+        THEN try_strptime(translate(day, '/.', '--'), '%Y-%m-%d')
+    WHEN regexp_full_match(day, '(19|20)\d{{6}}') THEN try_strptime(day, '%Y%m%d')
+    WHEN NOT regexp_matches(day, '\D[12]\d{{3}}$') THEN NULL
+    WHEN regexp_matches(day, '[A-Za-z]')
+        THEN try_strptime(regexp_replace(day, '[-/., ]+', ' ', 'g'), {_NAMED_MONTHS})
+    WHEN month_first AND NOT contains(day, '.') THEN try_strptime(replace(day, '/', '-'), '%m-%d-%Y')
+    ELSE try_strptime(translate(day, '/.', '--'), '%d-%m-%Y') END, '%Y-%m-%d');
+CREATE MACRO iso_clock(clock) AS CASE
+    WHEN clock = '' THEN ''
+    WHEN regexp_full_match(clock, '(?i){_CLOCK} [AP]M')
+        THEN strftime(try_strptime(clock, ['%I:%M %p', '%I:%M:%S %p']), 'T%H:%M:%S')
+    WHEN regexp_full_match(clock, '{_CLOCK} ?({_OFFSET}|UTC|GMT)?')
+        THEN 'T' || regexp_replace(
+            regexp_replace(replace(clock, ' ', ''), 'UTC|GMT', 'Z'), '^\d:', '0\0') END;
+CREATE MACRO iso(cell, month_first) AS CASE
+    WHEN regexp_full_match(cell, '[12]\d{{3}}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?{_OFFSET}?)?') THEN cell
+    WHEN regexp_full_match(cell, '[12]\d{{9}}(\.\d+)?|[12]\d{{12}}') THEN strftime(
+        make_timestamp((cell::DOUBLE * if(cell::DOUBLE < 1e10, 1e6, 1e3))::BIGINT), '%Y-%m-%dT%H:%M:%S.%fZ')
+    ELSE iso_day(regexp_replace(cell, '[T, ]+\d\d?:\d\d.*', ''), month_first)
+        || iso_clock(regexp_extract(cell, '[T, ]+(\d\d?:\d\d.*)', 1)) END;
+CREATE MACRO utc(spelled) AS try_cast(spelled AS TIMESTAMP);
+"""
+
+
+class TimeColumn:
+    """One column of days or times. Whether 03/04 is in March is told by the other cells of its file."""
+
+    def __init__(self, cells: Cells, name: str) -> None:
+        self._cells, self._name = cells, name
+        cell = quoted(name)
+        self._by_day, self._by_month = f"utc(iso({cell}, false))", f"utc(iso({cell}, true))"
+        self._either_order = rf"regexp_matches({cell}, '^\d\d?[-/]\d\d?[-/]')"
+        orders = cells.work.query(
+            f"SELECT {SHEET}, bool_or({self._by_day} NOT NULL AND {self._by_month} IS NULL), "
+            f"bool_or({self._by_month} NOT NULL AND {self._by_day} IS NULL) "
+            f"FROM cells WHERE {self._either_order} GROUP BY ALL"
+        )
+        month_first = among([sheet for sheet, by_day, by_month in orders if by_month and not by_day])
+        unsettled = among([sheet for sheet, by_day, by_month in orders if by_day == by_month])
+        self._ambiguous = (
+            f"CASE WHEN {unsettled} THEN {self._either_order} "
+            f"AND {self._by_day} IS DISTINCT FROM {self._by_month} ELSE false END"
+        )
+        self._iso = f"CASE WHEN NOT {self._ambiguous} THEN iso({cell}, {month_first}) END"
+        self.sql = f"utc({self._iso})"
+        self._unread = (
+            f"CASE WHEN {self.sql} IS NULL THEN lower({cell}) NOT IN {words(UNKNOWN_NUMBER)} ELSE false END"
+        )
+
+    def check(self) -> None:
+        remedy = "Write it year first, as in 2026-04-03 or 2026-04-03T09:30:00Z"
+        cause = "{} is ambiguous: the day or the month may come first"
+        self._cells.report(self._name, self._ambiguous, cause, remedy)
+        unreadable = f"{self._unread} AND NOT {self._ambiguous}"
+        self._cells.report(self._name, unreadable, "{} is not a day or a time", remedy)
+
+    def unread_cells(self) -> int:
+        return int(self._cells.work.value(f"SELECT count(*) FROM cells WHERE {self._unread}"))
+
+    def earliest(self) -> list[date]:
+        """The first of its days, of its local times, and of its times with an offset."""
+        firsts = self._cells.work.query(
+            f"SELECT first(spelled ORDER BY utc(spelled), spelled) "
+            f"FROM (SELECT DISTINCT {self._iso} AS spelled FROM cells) "
+            f"WHERE utc(spelled) NOT NULL GROUP BY strlen(spelled) > 10, regexp_matches(spelled, 'T.*[-+Z]')"
+        )
+        return [parse_moment(spelled) for (spelled,) in firsts]
+
+
+def earliest(moments: Iterable[date]) -> str | None:
+    """The one that ends first. A day, or a time with no offset, lasts until it has ended everywhere."""
+    first = min(moments, key=lambda moment: (_end(moment), moment.isoformat()), default=None)
+    return first.isoformat() if first else None
+
+
+def _end(moment: date) -> float:
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, datetime.max.time())
+    if moment.tzinfo:
+        return moment.timestamp()
+    return moment.replace(tzinfo=UTC).timestamp() + _LAST_ZONE.total_seconds()

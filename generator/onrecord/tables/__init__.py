@@ -1,0 +1,1 @@
+"""The canonical table, and the DuckDB queries over it."""
