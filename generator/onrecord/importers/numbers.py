@@ -34,7 +34,7 @@ _NO = ("n", "f", "fail", "failed", "failure", "✗", "✘", "❌", "falsch", "ne
 _COUNTS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens", "calls", "peak_bytes")
 _CURRENCY = "[$€£¥₹]"
 _MARKS = {"point": ".", "comma": ","}
-_NUMERALS = {"whole", "digits", "signed"} | {
+_NUMERALS = {"whole", "digits", "dressed"} | {
     f"{mark} {use}" for mark in _MARKS for use in ("decimal", "groups", "either")
 }
 
@@ -61,25 +61,14 @@ CREATE MACRO numeral_shape(numeral) AS CASE
     WHEN regexp_full_match(numeral, '[-+]?[1-9]\d?\d?(\.\d\d\d){{1,9}}(,\d+)?') THEN 'point groups'
     WHEN regexp_full_match(numeral, '(?i)[-+]?(nan|inf|infinity|∞)') THEN 'endless'
     ELSE 'other' END;
-CREATE MACRO shape(cell) AS CASE
-    WHEN regexp_full_match(cell, '-?(0|[1-9]\d{{0,14}})') THEN 'whole'
-    WHEN regexp_full_match(cell, '-?(0\.\d+|\d{{1,20}}\.(\d\d?|\d{{4,}}))') THEN 'point decimal'
+CREATE MACRO plain_shape(cell) AS CASE
+    WHEN regexp_full_match(cell, '0|[1-9]\d{{0,14}}') THEN 'whole'
+    WHEN regexp_full_match(cell, '0\.\d+|\d{{1,20}}\.(\d\d?|\d{{4,}})|\d(\.\d+)?e-\d+') THEN 'point decimal'
+    WHEN regexp_full_match(cell, '[1-9]\d?\d?\.\d\d\d') THEN 'point either'
     WHEN lower(cell) IN ('true', 'false', 'yes', 'no') THEN 'boolean'
     WHEN lower(cell) IN {words(_YES + _NO)} THEN 'word'
-    WHEN lower(cell) IN {words(UNKNOWN_NUMBER)} THEN 'unknown'
-    ELSE numeral_shape(bare(cell)) END;
-CREATE MACRO number(cell, point_groups, comma_groups) AS CASE shape(cell)
-    WHEN 'boolean' THEN (lower(cell) IN ('true', 'yes'))::DOUBLE
-    WHEN 'word' THEN (lower(cell) IN {words(_YES)})::DOUBLE
-    ELSE try_cast(CASE numeral_shape(bare(cell))
-        WHEN 'other' THEN NULL
-        WHEN 'endless' THEN NULL
-        WHEN 'comma groups' THEN replace(bare(cell), ',', '')
-        WHEN 'point groups' THEN replace(replace(bare(cell), '.', ''), ',', '.')
-        WHEN 'point either' THEN replace(bare(cell), '.', if(point_groups, '', '.'))
-        WHEN 'comma either' THEN replace(bare(cell), ',', if(comma_groups, '', '.'))
-        ELSE replace(bare(cell), ',', '.')
-    END AS DOUBLE) END;
+    WHEN lower(cell) IN {words(UNKNOWN_NUMBER)} THEN 'unknown' END;
+CREATE MACRO shape(cell) AS coalesce(plain_shape(cell), numeral_shape(bare(cell)));
 """
 
 Shapes = Mapping[int, set[str]]  # those of one column, by sheet
@@ -119,19 +108,19 @@ def read_numbers(cells: Cells, demands: Mapping[str, Demand]) -> dict[str, str]:
 
 
 def _survey(cells: Cells, name: str, demand: Demand) -> Shapes:
-    known = f"FROM cells WHERE {quoted(name)} IS NOT NULL"
+    """A column with signs, commas or anything else that needs the slower look also has `dressed`."""
+    cell = quoted(name)
+    known = f"FROM cells WHERE {cell} IS NOT NULL"
+    shapes: dict[int, set[str]] = defaultdict(set)
     if demand == "guess":  # most text shows itself at once
-        first = cells.work.query(f"SELECT shape({quoted(name)}) FROM (SELECT * {known} LIMIT 1)")
+        first = cells.work.query(f"SELECT shape({cell}) FROM (SELECT * {known} LIMIT 1)")
         if first == [("other",)]:
             return {0: {"other"}}
-    shapes: dict[int, set[str]] = defaultdict(set)
-    # `signed` marks a column that may hold a minus or a currency sign.
-    for sheet, shape, signed, priced in cells.work.query(
-        f"SELECT {SHEET}, shape({quoted(name)}), bool_or(contains({quoted(name)}, '-')), "
-        f"bool_or(contains({quoted(name)}, '$') OR strlen({quoted(name)}) > length({quoted(name)})) "
-        f"{known} GROUP BY ALL"
-    ):
-        shapes[sheet] |= {shape, "signed"} if (signed or priced) and shape in _NUMERALS else {shape}
+    for sheet, shape in cells.work.query(f"SELECT DISTINCT {SHEET}, plain_shape({cell}) {known}"):
+        shapes[sheet].add(shape or "dressed")
+    if "dressed" in _all(shapes):
+        for sheet, shape in cells.work.query(f"SELECT DISTINCT {SHEET}, shape({cell}) {known}"):
+            shapes[sheet].add(shape)
     return shapes
 
 
@@ -168,11 +157,22 @@ def _uses(mark: str, shapes: set[str]) -> set[str]:
 
 
 def _value_sql(cell: str, shapes: set[str], marks: _Marks) -> str:
-    careful = f"number({cell}, {among(marks.groups['point'])}, {among(marks.groups['comma'])})"
-    if marks.groups["point"] or shapes & {"other", "endless"}:
-        return careful
-    # DuckDB's cast takes too much (1_000, nan), but the survey found nothing of the kind.
-    return f"CASE WHEN {cell} IS NOT NULL THEN coalesce(try_cast({cell} AS DOUBLE), {careful}) END"
+    # DuckDB's cast takes too much (1_000, nan), so it sees only cells whose shape is a number's.
+    value = f"try_cast({cell} AS DOUBLE)"
+    if "dressed" in shapes or marks.groups["point"]:
+        numeral = f"bare({cell})"
+        value = f"""try_cast(CASE numeral_shape({numeral})
+            WHEN 'other' THEN NULL
+            WHEN 'endless' THEN NULL
+            WHEN 'comma groups' THEN replace({numeral}, ',', '')
+            WHEN 'point groups' THEN replace(replace({numeral}, '.', ''), ',', '.')
+            WHEN 'point either' THEN replace({numeral}, '.', if({among(marks.groups["point"])}, '', '.'))
+            WHEN 'comma either' THEN replace({numeral}, ',', if({among(marks.groups["comma"])}, '', '.'))
+            ELSE replace({numeral}, ',', '.') END AS DOUBLE)"""
+    if shapes & {"boolean", "word"}:
+        yes, no = words(("true", "yes", *_YES)), words(("false", "no", *_NO))
+        value = f"CASE WHEN lower({cell}) IN {yes} THEN 1 WHEN lower({cell}) IN {no} THEN 0 ELSE {value} END"
+    return value
 
 
 def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], marks: _Marks) -> None:
@@ -197,7 +197,7 @@ def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], m
                 f"{{}} is ambiguous: the {mark} may group thousands or start the decimals",
                 f"Remove it if it groups thousands; if not, write one more decimal, as in 1{_MARKS[mark]}2340",
             )
-    if "signed" in shapes:
+    if "dressed" in shapes:
         sign = f"nullif(regexp_extract({quoted(name)}, '{_CURRENCY}'), '')"
         usual = cells.work.value(f"SELECT arg_min({sign}, rowid) FROM cells")
         if usual:
@@ -207,10 +207,10 @@ def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], m
 
 def _check_values(cells: Cells, name: str, demand: Demand, shapes: set[str], value: str) -> None:
     if demand == "yes_no":
-        remedy = "Write yes or no. Give a score another name, and a `mean` or a `rate` with `above`"
+        remedy = "Write yes or no. A score needs another name, and a `mean` or `above`"
         cells.report(name, f"{value} NOT IN (0, 1)", "{} is neither yes nor no", remedy)
         return
-    if demand != "guess" and "signed" in shapes:
+    if demand != "guess" and "dressed" in shapes:
         remedy = "A measure is zero or more. Leave the cell empty if it stands for unknown"
         cells.report(name, f"{value} < 0", "{} is negative", remedy)
     if shapes & {"boolean", "word"} and (

@@ -52,7 +52,7 @@ def copy_sql(relation: str, columns: Mapping[str, Kind], path: Path) -> str:
         cells[name] = (_shortest if columns[name] == "number" else _guarded)(quoted(name))
     return (
         f"COPY (SELECT {', '.join(f'{cell} AS {quoted(name)}' for name, cell in cells.items())} "
-        f"FROM (FROM {relation} ORDER BY task, arm, replicate)) "
+        f"FROM {relation} t ORDER BY t.task, t.arm, t.replicate) "
         f"TO {literal(str(path.absolute()))} (FORMAT csv, HEADER, COMPRESSION 'none', NEW_LINE '\\n')"
     )
 
