@@ -70,14 +70,13 @@ def detectable_difference(
     """The true gain in a rate whose lower limit clears `floor` with 80% power. 1 if none does."""
     if tasks < 1 or replicates < 1:
         return 1.0
-    noise_move = _mean_move(discordance, replicates)
 
     def clears(step: int) -> bool:
         # Tango's limit for an unlucky study: one that 80% of studies would beat.
         true = step / _RATE_STEPS
         variance = (max(discordance, abs(true)) - true * true) / (tasks * replicates)
         seen = max(true - z_quantile(_POWER_ALPHA) * math.sqrt(variance), -1.0)
-        move = max(noise_move, abs(seen))
+        move = abs(seen) + _mean_move(max(discordance - abs(seen), 0.0), replicates)
         low = tango(tasks * (move + seen) / 2, tasks * (move - seen) / 2, tasks, alpha).low
         return low is not None and low > floor
 
