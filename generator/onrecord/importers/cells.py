@@ -180,5 +180,5 @@ def among(sheets: list[int]) -> str:
 
 def _trimmed(cell: str) -> str:
     # Trimming is slow and most cells need none, so the two ends are looked at first.
-    bare = f"unicode({cell}) BETWEEN 33 AND 126 AND unicode({cell}[-1]) BETWEEN 33 AND 126"
+    bare = f"unicode({cell}) BETWEEN 33 AND 126 AND unicode(({cell})[-1]) BETWEEN 33 AND 126"
     return f"CASE WHEN {bare} THEN {cell} ELSE nullif(trim({cell}, '{_SPACES}'), '') END"

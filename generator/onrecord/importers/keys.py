@@ -3,6 +3,7 @@
 import shlex
 import unicodedata
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 
 from onrecord.errors import listing, suggest
 from onrecord.figures import count
@@ -18,8 +19,9 @@ def settle_names(cells: Cells) -> None:
     work, options = cells.work, cells.work.reading.options
     for name, registered in (("task", work.needs.tasks), ("arm", work.needs.arms)):
         _require(cells, name)
-        # An accent can be stored in two ways that look the same.
-        work.query(f"UPDATE cells SET {name} = nfc_normalize({name}) WHERE strlen({name}) > length({name})")
+        # An accent or a space can be stored in two ways that look the same.
+        plain = f"nfc_normalize(replace({name}, chr(160), ' '))"
+        work.query(f"UPDATE cells SET {name} = {plain} WHERE strlen({name}) > length({name})")
         _rename(work, name, {_as_read(each): each for each in registered or () if _as_read(each) != each})
     if options.rename_arm:
         _rename_arms(cells)
@@ -27,6 +29,17 @@ def settle_names(cells: Cells) -> None:
         _check_tasks(cells, work.needs.tasks)
     if work.needs.arms is not None:
         _check_arms(cells, work.needs.arms)
+
+
+def note_lookalike_arms(work: Workspace, arms: Collection[str]) -> None:
+    """With no protocol to hold them against, `Map` and `map` would pass as two arms."""
+    first: dict[str, str] = {}
+    for arm in arms if work.needs.arms is None else ():
+        other = first.setdefault(unicodedata.normalize("NFKC", arm).casefold().rstrip("."), arm)
+        if other != arm:
+            work.reading.note(
+                f"The arms {shown(other)} and {shown(arm)} look alike. --rename-arm joins them."
+            )
 
 
 def replicate_sql(cells: Cells) -> str:
@@ -80,7 +93,7 @@ def _require(cells: Cells, name: str) -> None:
 
 
 def _as_read(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
+    return unicodedata.normalize("NFC", name.replace("\xa0", " ").strip())
 
 
 def _rename(work: Workspace, column: str, names: Mapping[str, str]) -> None:
@@ -115,8 +128,9 @@ def _check_tasks(cells: Cells, registered: Collection[str]) -> None:
     if strangers:
         task, first = strangers[0]
         cause = f"the protocol has no task {listing((shown(task) for task, _ in strangers), 10)}"
-        remedy = f"{suggest(task, sorted(registered)).removesuffix('.')}"
-        remedy += f"{'' if remedy.endswith('?') else '.'} To leave such rows out, add --only-registered"
+        close = get_close_matches(task, registered, n=1)
+        remedy = f"Did you mean {shown(close[0])}? " if close else ""
+        remedy += "Use the protocol's ids, or add --only-registered to leave such rows out"
         work.reading.report(cells.problem(first, "task", cause, remedy))
 
 

@@ -138,10 +138,16 @@ def _settle_marks(cells: Cells, name: str, shapes: Shapes, in_sheet: Shapes) -> 
     marks = _Marks({mark: [] for mark in _MARKS}, {mark: [] for mark in _MARKS})
     for sheet, found in shapes.items():
         continental = cells.sheets[sheet].semicolons or in_sheet[sheet] & {"comma decimal", "point groups"}
-        for mark in _MARKS if continental else ["comma"]:
+        typed_count = name in _COUNTS and cells.sheets[sheet].hand_made
+        for mark in _MARKS if continental or typed_count else ["comma"]:
             if f"{mark} either" not in found:
                 continue
-            uses = _uses(mark, found) or ({"groups"} if name in _COUNTS else _uses(mark, in_sheet[sheet]))
+            uses = _uses(mark, found)
+            if not uses:
+                uses = _uses(mark, in_sheet[sheet])
+                # A count has no decimals, unless the file writes every number with them.
+                if name in _COUNTS and (continental or mark == "comma"):
+                    uses.add("groups")
             if len(uses) != 1:
                 marks.unclear[mark].append(sheet)
             elif uses == {"groups"}:
@@ -195,7 +201,7 @@ def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], m
                 name,
                 f"{among(sheets)} AND {shape} = '{mark} either'",
                 f"{{}} is ambiguous: the {mark} may group thousands or start the decimals",
-                f"Remove it if it groups thousands; if not, write one more decimal, as in 1{_MARKS[mark]}2340",
+                f"Remove it if it groups thousands, or else add a decimal, as in 1{_MARKS[mark]}2340",
             )
     if "dressed" in shapes:
         sign = f"nullif(regexp_extract({quoted(name)}, '{_CURRENCY}'), '')"

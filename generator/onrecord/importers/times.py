@@ -8,8 +8,9 @@ from onrecord.importers.formats import parse_moment
 from onrecord.importers.numbers import UNKNOWN_NUMBER, words
 from onrecord.tables.database import quoted
 
-_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
-_OFFSET = r"(Z|[-+]\d\d(:?\d\d)?)"
+_CLOCK = r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
+_OFFSET = r"(Z|[-+][01]\d(:?[0-5]\d)?)"
+_ISO = rf"[12]\d{{3}}-\d\d-\d\d(T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?{_OFFSET}?)?"
 _NAMED_MONTHS = "['%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']"
 # The last time zone to end a day does so this long after UTC.
 _LAST_ZONE = timedelta(hours=12)
@@ -31,15 +32,16 @@ CREATE MACRO iso_clock(clock) AS CASE
     WHEN regexp_full_match(clock, '(?i){_CLOCK} [AP]M')
         THEN strftime(try_strptime(clock, ['%I:%M %p', '%I:%M:%S %p']), 'T%H:%M:%S')
     WHEN regexp_full_match(clock, '{_CLOCK} ?({_OFFSET}|UTC|GMT)?')
-        THEN 'T' || regexp_replace(
-            regexp_replace(replace(clock, ' ', ''), 'UTC|GMT', 'Z'), '^\d:', '0\0') END;
+        THEN printf('T%02d:%s:%s%s', split_part(clock, ':', 1)::INTEGER, split_part(clock, ':', 2)[:2],
+            coalesce(nullif(regexp_extract(clock, '^\d+:\d+:([\d.]+)', 1), ''), '00'),
+            regexp_replace(regexp_replace(clock, '^[\d:.]+ ?', ''), 'UTC|GMT', 'Z')) END;
 CREATE MACRO iso(cell, month_first) AS CASE
-    WHEN regexp_full_match(cell, '[12]\d{{3}}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?{_OFFSET}?)?') THEN cell
+    WHEN regexp_full_match(cell, '{_ISO}') THEN cell
     WHEN regexp_full_match(cell, '[12]\d{{9}}(\.\d+)?|[12]\d{{12}}') THEN strftime(
         make_timestamp((cell::DOUBLE * if(cell::DOUBLE < 1e10, 1e6, 1e3))::BIGINT), '%Y-%m-%dT%H:%M:%S.%fZ')
     ELSE iso_day(regexp_replace(cell, '[T, ]+\d\d?:\d\d.*', ''), month_first)
         || iso_clock(regexp_extract(cell, '[T, ]+(\d\d?:\d\d.*)', 1)) END;
-CREATE MACRO utc(spelled) AS try_cast(spelled AS TIMESTAMP);
+CREATE MACRO utc(spelled) AS make_timestamp(epoch_us(try_cast(spelled AS TIMESTAMPTZ)));
 """
 
 
@@ -81,8 +83,8 @@ class TimeColumn:
     def earliest(self) -> list[date]:
         """The first of its days, of its local times, and of its times with an offset."""
         firsts = self._cells.work.query(
-            f"SELECT first(spelled ORDER BY utc(spelled), spelled) "
-            f"FROM (SELECT DISTINCT {self._iso} AS spelled FROM cells) "
+            f"SELECT min((utc(spelled), spelled))[2] "
+            f"FROM (SELECT {self._iso} AS spelled FROM cells) "
             f"WHERE utc(spelled) NOT NULL GROUP BY strlen(spelled) > 10, regexp_matches(spelled, 'T.*[-+Z]')"
         )
         return [parse_moment(spelled) for (spelled,) in firsts]

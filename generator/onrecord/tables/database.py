@@ -37,7 +37,8 @@ def quoted(name: str) -> str:
 
 def literal(text: str) -> str:
     """A string constant."""
-    return "('" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
+    spelled = "'" + text.replace("'", "''") + "'"
+    return "(" + spelled.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else spelled
 
 
 def file_literal(path: Path) -> str:

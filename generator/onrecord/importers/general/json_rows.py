@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def _recognises(file: InputFile) -> bool:
-    return bool(re.match(r"\s*(//.*\s*)?(\{|\[\s*[\[\]{])", file.head))
+    return bool(re.match(r"\s*((//|```).*\s*)?(\{|\[\s*[\[\]{])", file.head))
 
 
 def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:

@@ -1,9 +1,10 @@
 """One sheet of an xlsx workbook. A cell gives its value, whatever its number format shows."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from onrecord import limits
 from onrecord.errors import OnrecordError, listing, suggest
@@ -20,6 +21,9 @@ from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, as_t
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
+
+MAX_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^>]*(?<!/)>""")
 
 
 def _recognises(file: InputFile) -> bool:
@@ -63,6 +67,28 @@ def _check_size(file: InputFile) -> None:
         if sum(member.file_size for member in archive.infolist()) > limits.MAX_EXPANDED_BYTES:
             cause = f"the workbook unpacks to more than {limits.MAX_EXPANDED_BYTES:,} bytes"
             raise file.error(cause, "Save the sheet as CSV")
+        for member in archive.namelist():
+            if member.startswith("xl/worksheets/"):
+                with archive.open(member) as stream:
+                    _check_extent(file, stream)
+
+
+def _check_extent(file: InputFile, sheet: IO[bytes]) -> None:
+    """The library makes room for the whole rectangle of cells, and aborts the process if there is none."""
+    letters, rows, tail = "", 0, b""
+    while block := sheet.read(1 << 22):
+        for column, row in _FILLED_CELL.findall(tail + block):
+            letters, rows = (
+                max(letters, column.decode(), key=lambda name: (len(name), name)),
+                max(rows, int(row)),
+            )
+        tail = block[-200:]
+    columns = sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+    if columns * rows > MAX_CELLS:
+        raise file.error(
+            f"a sheet has cells as far as column {letters} and row {rows:,}",
+            "Delete stray cells far from the table, or save the sheet as CSV",
+        )
 
 
 def _chosen_sheet(sheets: "dict[str, CalamineSheet]", file: InputFile, work: Workspace) -> tuple[str, Header]:
