@@ -100,13 +100,11 @@ def _read_times(cells: Cells, wants_day: bool) -> str | None:
         name: times.TimeColumn(cells, name) for name in ("date", *START_COLUMNS) if name in cells.names
     }
     for name, column in columns.items():
-        reading.times += column.earliest()
+        reading.times += column.firsts
         if name == "date" or (wants_day and "date" not in columns):
             column.check()
-        elif unread := column.unread_cells():
-            reading.note(
-                f"`{name}` does not date the run in {count(unread, 'row')}: it is no clear day or time."
-            )
+        elif column.unread:
+            reading.note(f"Some cells of `{name}` are no clear day or time, so they do not date the run.")
     if not ("date" in columns or reading.options.date or (wants_day and columns)):
         return None
     days = [f"{column.sql}::DATE::VARCHAR" for column in columns.values()]

@@ -66,28 +66,27 @@ class TimeColumn:
         )
         self._iso = f"CASE WHEN NOT {self._ambiguous} THEN iso({cell}, {month_first}) END"
         self.sql = f"utc({self._iso})"
-        self._unread = (
-            f"CASE WHEN {self.sql} IS NULL THEN lower({cell}) NOT IN {words(UNKNOWN_NUMBER)} ELSE false END"
-        )
+        self._known = f"lower({cell}) NOT IN {words(UNKNOWN_NUMBER)}"
+        self.firsts, self.unread = self._survey()
 
     def check(self) -> None:
-        remedy = "Write it year first, as in 2026-04-03 or 2026-04-03T09:30:00Z"
-        cause = "{} is ambiguous: the day or the month may come first"
-        self._cells.report(self._name, self._ambiguous, cause, remedy)
-        unreadable = f"{self._unread} AND NOT {self._ambiguous}"
-        self._cells.report(self._name, unreadable, "{} is not a day or a time", remedy)
+        if self.unread:
+            remedy = "Write it year first, as in 2026-04-03 or 2026-04-03T09:30:00Z"
+            cause = "{} is ambiguous: the day or the month may come first"
+            self._cells.report(self._name, self._ambiguous, cause, remedy)
+            unreadable = f"{self._known} AND {self.sql} IS NULL AND NOT {self._ambiguous}"
+            self._cells.report(self._name, unreadable, "{} is not a day or a time", remedy)
 
-    def unread_cells(self) -> int:
-        return int(self._cells.work.value(f"SELECT count(*) FROM cells WHERE {self._unread}"))
-
-    def earliest(self) -> list[date]:
-        """The first of its days, of its local times, and of its times with an offset."""
-        firsts = self._cells.work.query(
-            f"SELECT min((utc(spelled), spelled))[2] "
-            f"FROM (SELECT {self._iso} AS spelled FROM cells) "
-            f"WHERE utc(spelled) NOT NULL GROUP BY strlen(spelled) > 10, regexp_matches(spelled, 'T.*[-+Z]')"
-        )
-        return [parse_moment(spelled) for (spelled,) in firsts]
+    def _survey(self) -> tuple[list[date], bool]:
+        """The first of its days, of its local times and of its times with an offset; and if any is unread."""
+        cell = quoted(self._name)
+        firsts = self._cells.work.query(f"""
+            WITH written AS (SELECT DISTINCT {SHEET}, {cell} FROM cells),
+            read AS (SELECT {self._iso} AS spelled FROM written WHERE {self._known})
+            SELECT utc(spelled) IS NULL, min((utc(spelled), spelled))[2] FROM read
+            GROUP BY 1, strlen(spelled) > 10, regexp_matches(spelled, 'T.*[-+Z]')
+        """)
+        return [parse_moment(first) for unread, first in firsts if not unread], any(u for u, _ in firsts)
 
 
 def earliest(moments: Iterable[date]) -> str | None:
