@@ -12,7 +12,9 @@ from onrecord.importers.sheets import TableFormat
 ENTRY_POINT_GROUP = "onrecord.formats"
 # Each has `FORMATS`, a sequence of `Format`.
 TOOL_PACKAGES: list[str] = [
-    # one package a line
+    "onrecord.importers.benchmarks",
+    "onrecord.importers.evals",
+    "onrecord.importers.agents",
 ]
 # Delimited text comes last: it takes any file.
 TABLE_FORMATS = (parquet.FORMAT, duckdb_file.FORMAT, workbook.FORMAT, json_rows.FORMAT, delimited.FORMAT)

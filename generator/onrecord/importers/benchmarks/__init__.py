@@ -1,0 +1,3 @@
+from onrecord.importers.formats import Format
+
+FORMATS: list[Format] = []
