@@ -1,0 +1,150 @@
+"""From logs to rows: which logs are one attempt, and which attempt a repeated call belongs to."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import PureWindowsPath
+
+from onrecord.errors import OnrecordError, Problem, listing
+from onrecord.figures import count
+from onrecord.importers.agents.usage import Log, Spend, keep_fuller
+from onrecord.importers.formats import Call, InputFile, Reading, Row
+from onrecord.importers.names import normalised
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+def read_logs(files: Sequence[InputFile], reading: Reading, read: Callable[[InputFile], Log]) -> list[Log]:
+    """Each file's log, going on past one that fails."""
+    options = reading.options
+    if options.arm is None and "arm" not in map(normalised, [*options.set, *options.map]):
+        names = listing(str(file.path) for file in files)
+        raise OnrecordError(Problem("an agent's log does not say which arm it is", "Add --arm NAME", names))
+    logs = []
+    for file in files:
+        try:
+            logs.append(read(file))
+        except OnrecordError as error:
+            reading.report(*error.problems)
+    _check_totals_stand_alone(logs, reading)
+    return logs
+
+
+def oldest_first(logs: Sequence[Log]) -> list[Log]:
+    """Each log after those that it may repeat, whatever order the files were named in."""
+    parents = {log.session: log.ancestors[0] for log in logs if log.session and log.ancestors}
+
+    def age(log: Log) -> tuple[object, ...]:
+        line = log.ancestors[:1]
+        while line and line[-1] in parents and parents[line[-1]] not in line:
+            line.append(parents[line[-1]])
+        # A copied history may keep its times, and then the original is the one that ends first.
+        span = min(log.times, default=_NEVER), max(log.times, default=_NEVER)
+        return len(line), *span, len(log.spends), log.file.path
+
+    return sorted(logs, key=age)
+
+
+def rows(logs: Sequence[Log], reading: Reading) -> Iterator[Row]:
+    fullest: dict[Hashable, Spend] = {}
+    owners: dict[Hashable, Log] = {}
+    by_age = oldest_first(logs)
+    for log in by_age:
+        for key, spend in log.spends.items():
+            keep_fuller(fullest, key, spend)
+            owners.setdefault(key, log)
+        if log.times:
+            reading.state_time(min(log.times))
+    attempts = _attempts(by_age, owners, reading)
+    for attempt in sorted(attempts, key=lambda attempt: logs.index(attempt[0])):
+        file = attempt[0].file
+        keys = dict.fromkeys(key for log in attempt for key in log.spends)
+        spends = [fullest[key] for key in keys if owners[key] in attempt]
+        if repeated := len(keys) - len(spends):
+            reading.note(f"{file.path} repeats {count(repeated, 'call')} of an earlier log, counted there.")
+            if not spends:
+                reading.leave_out("log that only repeats another's calls")
+                continue
+        if len(attempt) > 1:
+            reading.note(f"One attempt, so one row: {listing(str(log.file.path) for log in attempt)}.")
+        yield _row(attempt, spends, reading, has_own_times=not repeated)
+
+
+def _check_totals_stand_alone(logs: Sequence[Log], reading: Reading) -> None:
+    for log in logs:
+        if log.is_totals and log.session:
+            others = (o for o in logs if o is not log and log.session in (o.session, *o.ancestors))
+            if other := next(others, None):
+                cause = f"its totals may include the calls in {other.file.path}, which is of the same session"
+                remedy = "Import only the logs that the agent saved, which list each call"
+                reading.report(log.file.problem(cause, remedy))
+
+
+def _task(log: Log, reading: Reading) -> str:
+    return _constant("task", reading) or reading.options.task or log.file.path.stem
+
+
+def _constant(column: str, reading: Reading) -> str | None:
+    return next((value for name, value in reading.options.set.items() if normalised(name) == column), None)
+
+
+def _attempts(by_age: Sequence[Log], owners: dict[Hashable, Log], reading: Reading) -> list[list[Log]]:
+    """A subagent joins its session. A fork or a resumed session joins its origin if they are one task."""
+    attempts: list[list[Log]] = []
+    attempt_of: dict[Hashable, list[Log]] = {}  # by log, and by session
+    for log in by_age:
+        kin = [log.session, *log.ancestors, *(owners[key] for key in log.spends)]
+        related = (attempt_of[each] for each in kin if each in attempt_of)
+        task = _task(log, reading)
+        attempt = next((each for each in related if log.is_subagent or _task(each[0], reading) == task), None)
+        if attempt is None:
+            attempts.append(attempt := [])
+        attempt.append(log)
+        attempt_of[log] = attempt
+        for session in filter(None, (log.session, *log.ancestors)):
+            attempt_of.setdefault(session, attempt)
+    return attempts
+
+
+def _row(attempt: Sequence[Log], spends: Sequence[Spend], reading: Reading, has_own_times: bool) -> Row:
+    first = attempt[0]
+    calls = [_with_model_name(spend.call, reading) for spend in spends]
+    times = [time for log in attempt for time in log.times]
+    span = (max(times) - min(times)).total_seconds() if has_own_times and len(times) > 1 else None
+    cells = {
+        "task": _task(first, reading),
+        "model": _constant("model", reading) or "+".join(sorted({c.model for c in calls if c.model})) or None,
+        "calls": None if first.is_totals else len(calls) or None,
+        "input_tokens": _total(call.input for call in calls),
+        "cached_tokens": _total(call.cached for call in calls),
+        "cache_write_tokens": _total(call.cache_write for call in calls),
+        "output_tokens": _total(call.output for call in calls),
+        "cost": first.stated_cost or _total(spend.cost for spend in spends),
+        "date": min((spend.at for spend in spends if spend.at), default=min(times, default=None)),
+    }
+    if first.is_totals:
+        cells["seconds"] = first.stated_seconds
+    else:
+        # Not `seconds`: it includes any wait for the user.
+        cells["session_seconds"] = span
+    if cells["input_tokens"] is None or cells["output_tokens"] is None:
+        reading.note(f"{first.file.path} does not report all its usage, so its tokens are unknown.")
+    if cells["cost"] is None and any(spend.cost for spend in spends):
+        reading.note(f"{first.file.path} states the cost of only some calls, so those costs are not used.")
+    return Row(first.file, cells, calls=calls)
+
+
+def _with_model_name(call: Call, reading: Reading) -> Call:
+    model = call.model or _constant("model", reading)
+    # A local server names a model by the path of its weights. A Windows path takes either slash.
+    if model and (path := PureWindowsPath(model)).root:
+        model = path.name
+    return call._replace(model=model)
+
+
+def _total(parts: Iterable[float | None]) -> Decimal | None:
+    """Unknown if any part is, or if there is none. Decimals add up to the same sum in any order."""
+    listed = list(parts)
+    if not listed or None in listed:
+        return None
+    return sum((Decimal(repr(part)) for part in listed), Decimal())

@@ -1,0 +1,118 @@
+"""Codex's saved sessions: `~/.codex/sessions/YEAR/MONTH/DAY/rollout-*.jsonl`.
+
+`token_count` events hold running totals and are sent again unchanged, so a call is a rise in the totals.
+A fork or a subagent may replay its parent's events. What `codex exec` prints is read by `codex_exec`.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+from onrecord.importers.agents import attempts, codex_exec
+from onrecord.importers.agents.codex_exec import Tokens, tokens
+from onrecord.importers.agents.events import Event, events, opens_with
+from onrecord.importers.agents.usage import Log, Spend, call_of
+from onrecord.importers.formats import Format, InputFile, Reading, Row
+
+_LINE_TYPES = ("session_meta", "turn_context", "event_msg", "response_item")
+_NOTHING = Tokens(0, 0, 0, 0)
+
+
+def recognises(file: InputFile) -> bool:
+    return opens_with(file, lambda event: _is_telling(event) or codex_exec.is_telling(event))
+
+
+def read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+    logs = attempts.read_logs(files, reading, lambda file: _read_file(file, reading))
+    _key_by_origin(logs, reading)
+    return attempts.rows(logs, reading)
+
+
+def _is_telling(event: Event) -> bool:
+    return event.get("type") in _LINE_TYPES and isinstance(event.get("payload"), dict)
+
+
+def _read_file(file: InputFile, reading: Reading) -> Log:
+    if opens_with(file, codex_exec.is_telling):
+        return codex_exec.read(file)
+    log, model, before = Log(file), None, None
+    reached: Counter[Tokens] = Counter()
+    outside_totals: dict[str | None, Spend] = {}  # by the response's id
+    compactions = set()
+    for event in events(file):
+        kind, payload, time = event.get("type"), event.inner("payload"), event.time()
+        if time:
+            log.times.append(time)
+        if kind == "session_meta":
+            _read_origin(payload, log)
+        elif kind == "turn_context":
+            model = payload.text("model") or model
+        elif kind == "token_usage_record" and (used := tokens(payload.inner("usage"))):
+            outside_totals[payload.text("response_id")] = Spend(call_of(model, *used), time)
+        elif kind == "compacted":
+            compactions.add(payload.text("compaction_response_id"))
+        elif payload.get("type") == "token_count" and (total := _running_total(payload.inner("info"))):
+            used = _rise(before, total, tokens(payload.inner("info", "last_token_usage")))
+            if before is None and used != total:
+                reading.note(f"{file.path} starts from earlier totals. Only the calls in it are counted.")
+            before = total
+            if any(used):
+                call = call_of(model, *used)
+                reached[total] += 1
+                log.add((total, reached[total]), Spend(call, time))
+                outside_totals = {name: spend for name, spend in outside_totals.items() if spend.call != call}
+    # A compaction on the server never reaches the totals.
+    for response, spend in outside_totals.items():
+        if response and response in compactions:
+            log.add(response, spend)
+    return log
+
+
+def _read_origin(meta: Event, log: Log) -> None:
+    """The first `session_meta` is the log's own. Later ones came with a copied history."""
+    spawner = meta.inner("source", "subagent", "thread_spawn").text("parent_thread_id")
+    spawner = spawner or meta.text("parent_thread_id")
+    if log.session is None:
+        log.session, log.is_subagent = meta.text("id"), bool(spawner)
+    for session in (meta.text("id"), spawner, meta.text("forked_from_id")):
+        if session and session not in (log.session, *log.ancestors):
+            log.ancestors.append(session)
+    if started := meta.time():
+        log.times.append(started)
+
+
+def _running_total(info: Event) -> Tokens | None:
+    total = tokens(info.inner("total_token_usage"))
+    if total is None and info.get("last_token_usage"):
+        raise info.damaged("total_token_usage", "the running totals, which tell a new call from a repeat")
+    return total
+
+
+def _rise(before: Tokens | None, total: Tokens, last: Tokens | None) -> Tokens:
+    if total == before:
+        return _NOTHING
+    # The totals start again after the context overflows, and in some versions when a session is resumed.
+    if before is None or total == last or any(now < then for now, then in zip(total, before, strict=True)):
+        return last or total
+    return Tokens(*(now - then for now, then in zip(total, before, strict=True)))
+
+
+def _key_by_origin(logs: Sequence[Log], reading: Reading) -> None:
+    """Calls have no ids. Equal totals are one call along a line of descent, and chance anywhere else."""
+    given = {log.session for log in logs}
+    known: dict[Hashable, dict[Hashable, Hashable]] = {}  # session -> key within a log -> key across logs
+    for log in attempts.oldest_first(logs):
+        origin: Hashable = log.session or log.file
+        own = known.setdefault(origin, {})
+        if log.ancestors and log.ancestors[0] not in given:
+            origin = log.ancestors[0]
+            reading.note(
+                f"{log.file.path} comes from a session whose log is not given, so any calls that it "
+                "copied count as its own. Name that log too."
+            )
+        inherited = {key: across for each in log.ancestors for key, across in known.get(each, {}).items()}
+        for key in log.spends:
+            own.setdefault(key, inherited.get(key, (origin, key)))
+        log.spends = {own[key]: spend for key, spend in log.spends.items()}
+
+
+FORMAT = Format("codex", recognises, read)
