@@ -69,6 +69,7 @@ class Reading:
     """The user's options, and what has been found out besides rows."""
 
     options: Options
+    registered_tasks: frozenset[str] | None = None  # the protocol's, if it lists them
     times: list[date] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)

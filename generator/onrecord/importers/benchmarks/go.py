@@ -1,0 +1,72 @@
+"""Go: `go test -run '^$' -bench . -benchmem -count 10 > FILE`, also with -v or -json.
+
+Reads each result's `seconds`, `bytes_per_op`, `allocs_per_op`, `bytes_per_second`, custom metrics and
+`accepted` (it did not fail or panic); with -json also the date. A task is the package and the full name, such
+as `example.com/app.BenchmarkParse/big-8`. Needs --arm.
+
+A label such as `note: before` that changes between results of one benchmark joins the task's id, unless
+`--map arm=note` makes it the arm.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from onrecord.importers.benchmarks import go_output
+from onrecord.importers.benchmarks.go_output import Result
+from onrecord.importers.benchmarks.series import (
+    Sample,
+    Series,
+    distinct,
+    is_mapped,
+    one_arm_format,
+    with_parameters,
+)
+from onrecord.importers.formats import InputFile, Reading
+
+
+def _series(file: InputFile, reading: Reading) -> Iterator[Series]:
+    results = go_output.results(file, reading)
+    _restore_processors(results)
+    is_one_package = len({result.package for result in results}) == 1
+    changing = [key for key in _changing_labels(results) if not is_mapped(key, reading)]
+    if any("host" in key for key in changing):
+        raise file.error("it times one benchmark on several hosts", "Give each host's results their own file")
+    if changing:
+        reading.note(f"`{changing[0]}` changes within {file.path}. --map arm={changing[0]} makes it the arm.")
+    found: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    for result in results:
+        labels = result.labels
+        name = with_parameters(result.name, [(key, labels[key]) for key in changing if labels.get(key)])
+        asked = {key: distinct([value])[0] for key, value in labels.items() if is_mapped(key, reading)}
+        found[result.package, name].append({**result.sample, **asked})
+    for (package, name), samples in found.items():
+        # Outside a module, a package is named by its folder on the user's machine.
+        if package.startswith("_/"):
+            package = "" if is_one_package else package.rpartition("/")[2]
+        yield Series(f"{package}.{name}" if package else name, samples)
+
+
+def _restore_processors(results: list[Result]) -> None:
+    """A benchmark that fails at once is named without the `-8` that its results would have had."""
+    endings = {
+        re.sub(r".*?(-\d+)?$", r"\1", each.name, count=1) for each in results if each.sample["accepted"]
+    }
+    if len(endings) == 1:
+        (ending,) = endings
+        for result in results:
+            if not result.name.endswith(ending):
+                result.name += ending
+
+
+def _changing_labels(results: list[Result]) -> list[str]:
+    first: dict[tuple[str, str], dict[str, str]] = {}
+    keys = set()
+    for result in results:
+        if result.sample["accepted"]:
+            labels = first.setdefault((result.package, result.name), result.labels)
+            keys |= {key for key, _ in labels.items() ^ result.labels.items()}
+    return sorted(keys)
+
+
+FORMAT = one_arm_format("go-bench", go_output.recognises, _series)

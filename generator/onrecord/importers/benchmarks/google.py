@@ -1,0 +1,84 @@
+"""Google Benchmark: `./bench --benchmark_repetitions=10 --benchmark_out=FILE --benchmark_out_format=json`.
+
+Reads each repetition's `seconds`, `cpu_seconds`, `accepted` (no error), counters and memory figures, and the
+date. Means, medians and other aggregates are not samples. A task is a run's name, arguments included.
+Needs --arm.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from onrecord.importers.benchmarks.series import FAILED, Sample, Series, one_arm_format
+from onrecord.importers.benchmarks.values import counter_column, moment, number, seconds
+from onrecord.importers.formats import InputFile, Reading
+
+_TO_KEEP_SAMPLES = "Run it with --benchmark_report_aggregates_only=false, and without ReportAggregatesOnly()"
+_NOT_COUNTERS = {
+    "family_index",
+    "per_family_instance_index",
+    "repetitions",
+    "repetition_index",
+    "threads",
+    "iterations",
+    "real_time",
+    "cpu_time",
+}
+_MEMORY = {"allocs_per_iter": "allocs_per_op", "max_bytes_used": "peak_bytes"}
+
+
+def _recognises(file: InputFile) -> bool:
+    rows = file.document["benchmarks"]
+    if not rows:
+        return "num_cpus" in file.document["context"]
+    return "name" in rows[0] and any(key in rows[0] for key in ("real_time", "run_type", "error_occurred"))
+
+
+def _series(file: InputFile, reading: Reading) -> Iterator[Series]:
+    written = file.json().get("context", {}).get("date")
+    started = moment(written)
+    if written and not started:
+        reading.note(f"The date in {file.path} is not written year first, so it is not read. Add --date DAY.")
+    # A fit of complexity is about a whole family, and is no benchmark itself.
+    rows = [row for row in file.json()["benchmarks"] if "big_o" not in row and "rms" not in row]
+    names = {row["name"] for row in rows}
+    found: dict[tuple[object, object, str], list[Sample]] = {}
+    for row in rows:
+        if row.get("skipped"):
+            reading.leave_out("skipped by the tool")
+            continue
+        name, is_sample = _run_of(row, names)
+        # Two benchmarks may be registered under one name.
+        samples = found.setdefault((row.get("family_index"), row.get("per_family_instance_index"), name), [])
+        if is_sample:
+            samples.append({**(FAILED if row.get("error_occurred") else _measures(row)), "date": started})
+    for (_, _, name), samples in found.items():
+        yield Series(name, samples)
+
+
+def _run_of(row: Any, names: set[str]) -> tuple[str, bool]:
+    """The benchmark that a row is about, and whether the row is a repetition of it."""
+    name = row["name"]
+    run = name.rpartition("_")[0]
+    if "run_type" in row:
+        is_sample = row["run_type"] == "iteration"
+        return row.get("run_name", name if is_sample else run), is_sample
+
+    def was_repeated(name: str) -> bool:
+        return {f"{name}_mean", f"{name}_stddev"} <= names
+
+    # Before 1.5 only a suffix marks an aggregate, and a benchmark's own name may end in `_mean`.
+    return (run, False) if was_repeated(run) and not was_repeated(name) else (name, True)
+
+
+def _measures(row: Any) -> Sample:
+    unit = row.get("time_unit", "ns")
+    counters = {
+        _MEMORY.get(key) or counter_column(key): number(value)
+        for key, value in row.items()
+        if key not in _NOT_COUNTERS and type(value) in (int, float)
+    }
+    times = {"seconds": seconds(row["real_time"], unit), "cpu_seconds": seconds(row.get("cpu_time"), unit)}
+    return {**counters, **times, "accepted": True}
+
+
+FORMAT = one_arm_format("google-benchmark", _recognises, _series, _TO_KEEP_SAMPLES)

@@ -1,0 +1,84 @@
+"""JMH: `java -jar benchmarks.jar -rf json -rff FILE`.
+
+Reads each iteration's `seconds` per operation (a throughput is inverted, and kept as `ops_per_second`),
+`bytes_per_op` under `-prof gc`, and other secondary metrics under their name and unit. In mode `sample` each
+sampled operation is a row. A task is the method with its parameters, its mode, and any threads and batch
+size, such as `demo.Sort.quick[size=8,mode=avgt]`. Needs --arm.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from onrecord import limits
+from onrecord.importers.benchmarks.series import Sample, Series, one_arm_format, with_parameters
+from onrecord.importers.benchmarks.values import counter_column, number, seconds
+from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.sheets import too_many_rows
+
+_TO_KEEP_SAMPLES = "Run JMH with -rf json and -Djmh.json.rawData=true"
+
+
+def _recognises(file: InputFile) -> bool:
+    return all(key in file.document[0] for key in ("benchmark", "primaryMetric"))
+
+
+def _series(file: InputFile, reading: Reading) -> Iterator[Series]:
+    room = limits.MAX_ROWS
+    for result in file.json():
+        primary = result["primaryMetric"]
+        if "rawDataHistogram" in primary:
+            samples = _sampled_operations(primary, room)
+        else:
+            samples = _iterations(primary, result.get("secondaryMetrics") or {})
+        room -= len(samples)
+        if samples and result.get("forks") in (0, 1):
+            reading.note("Samples from one JVM do not show how much JVMs differ. Run JMH with -f 5 or more.")
+        yield Series(_task(result), samples)
+
+
+def _task(result: Any) -> str:
+    sizes = {"threads": result.get("threads", 1), "batch": result.get("measurementBatchSize", 1)}
+    setting = [("mode", result["mode"]), *((key, size) for key, size in sizes.items() if size != 1)]
+    return with_parameters(result["benchmark"], [*sorted((result.get("params") or {}).items()), *setting])
+
+
+def _timed(score: object, unit: str) -> dict[str, object]:
+    if not unit.startswith("ops/"):
+        return {"seconds": seconds(score, unit.removesuffix("/op"))}
+    operations, period = number(score), seconds(1, unit.removeprefix("ops/"))
+    if operations is None or period is None:
+        return {"seconds": None}
+    return {"seconds": period / operations if operations else None, "ops_per_second": operations / period}
+
+
+def _iterations(primary: Any, secondary: Any) -> list[Sample]:
+    forks = primary.get("rawData") or []
+    samples = [_timed(score, primary["scoreUnit"]) for fork in forks for score in fork]
+    for name, metric in secondary.items():
+        scores = metric.get("rawData") or []
+        # A profiler leaves out the iterations in which it saw nothing, and then none can be matched.
+        if list(map(len, scores)) == list(map(len, forks)):
+            column = _secondary_column(name.lstrip("·"), metric["scoreUnit"])
+            for sample, score in zip(samples, (score for fork in scores for score in fork), strict=True):
+                sample[column] = number(score)
+    return list(samples)
+
+
+def _secondary_column(name: str, unit: str) -> str:
+    return "bytes_per_op" if name == "gc.alloc.rate.norm" else counter_column(f"{name} {unit}")
+
+
+def _sampled_operations(primary: Any, room: int) -> list[Sample]:
+    samples: list[Sample] = []
+    for fork in primary["rawDataHistogram"]:
+        for iteration in fork:
+            for score, times in iteration:
+                if times < 0:
+                    raise ValueError("a histogram has a negative count")
+                if len(samples) + times > room:
+                    raise too_many_rows()
+                samples += [_timed(score, primary["scoreUnit"])] * times
+    return samples
+
+
+FORMAT = one_arm_format("jmh", _recognises, _series, _TO_KEEP_SAMPLES)

@@ -1,0 +1,39 @@
+"""pytest-benchmark: `pytest --benchmark-json FILE`, or `--benchmark-save NAME --benchmark-save-data`.
+
+Reads each round's `seconds` (`cpu_seconds` if the timer was a CPU clock) and the date. A task is a test's
+full name, parameters included. The file does not tell whether a test passed. Needs --arm.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from onrecord.importers.benchmarks.series import Series, one_arm_format
+from onrecord.importers.benchmarks.values import moment, number
+from onrecord.importers.cells import shown
+from onrecord.importers.formats import InputFile, Reading
+
+_TO_KEEP_SAMPLES = "Run pytest with --benchmark-json FILE, or add --benchmark-save-data to --benchmark-save"
+_CPU_CLOCKS = ("process_time", "thread_time")
+
+
+def _recognises(file: InputFile) -> bool:
+    benchmarks = file.document["benchmarks"]
+    return {"fullname", "stats"} <= benchmarks[0].keys() if benchmarks else "machine_info" in file.document
+
+
+def _series(file: InputFile, reading: Reading) -> Iterator[Series]:
+    saved = moment(file.json().get("datetime"))
+    if isinstance(saved, datetime) and not saved.tzinfo:
+        saved = saved.replace(tzinfo=UTC)
+    for benchmark in file.json()["benchmarks"]:
+        name, stats = benchmark["fullname"], benchmark["stats"]
+        times = stats.get("data") or []
+        if times and len(times) != stats["rounds"]:
+            cause = f"{shown(name)} lists {len(times):,} times for its {stats['rounds']:,} rounds"
+            raise file.error(cause, f"Import the file untrimmed. {_TO_KEEP_SAMPLES}")
+        timer = benchmark.get("options", {}).get("timer", "")
+        column = "cpu_seconds" if timer.endswith(_CPU_CLOCKS) else "seconds"
+        yield Series(name, [{column: number(time), "date": saved} for time in times])
+
+
+FORMAT = one_arm_format("pytest-benchmark", _recognises, _series, _TO_KEEP_SAMPLES)
