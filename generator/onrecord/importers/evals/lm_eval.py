@@ -1,0 +1,138 @@
+"""lm-evaluation-harness samples, `samples_<task>_<time>.jsonl`. They name no arm.
+
+Produced by: `lm_eval --tasks TASK --output_path DIR --log_samples`.
+Read: the document as `task` (EVAL/ID if the files hold several of the harness's tasks), a column for each
+metric and filter, the first accuracy as `accepted`, `eval` and `doc_hash`; and `model` and `date` from
+the `results_<time>.json` beside it. Metrics of a whole corpus, such as BLEU, are left out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from onrecord.importers.evals.values import first_record, ids_need_eval, known, number, public, score_column
+from onrecord.importers.formats import Format, InputFile, Reading, Row
+from onrecord.importers.names import normalised
+
+_SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(?:\.\d+)?)\.jsonl?")
+_ACCURACY = re.compile(r"(^|_)(acc|accuracy|exact_match|em|correct|pass(_at)?_1|math_verify)(_|$)")
+_NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps"}
+
+
+class _Run(NamedTuple):
+    file: InputFile
+    name: str | None  # of the harness's task
+    samples: Iterable[tuple[int | None, Any]]  # each with its line
+    results: dict[str, Any]
+
+
+def _recognises(file: InputFile) -> bool:
+    record = first_record(file)
+    return _is_results(record) or ("doc_id" in record and bool({"resps", "filtered_resps"} & record.keys()))
+
+
+def _is_results(document: object) -> bool:
+    return (
+        isinstance(document, dict)
+        and isinstance(document.get("results"), dict)
+        and bool({"n-shot", "versions", "configs", "lm_eval_version"} & document.keys())
+    )
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+    siblings = {sibling.path.resolve() for file in files if (sibling := _sibling(file))}
+    runs = [run for file in files if file.path.resolve() not in siblings for run in _runs(file, reading)]
+    prefixed = ids_need_eval({run.name for run in runs}, reading)
+    for run in runs:
+        name, started = public("eval", run.name), number(run.results.get("date"))
+        if prefixed and name is None:
+            raise run.file.error(
+                "the file's name does not say which of the harness's tasks it holds",
+                "Name it samples_<task>_<time>.jsonl again, or import it on its own",
+            )
+        shared = {"eval": name, "model": _model(run.results), "date": started and _moment(started)}
+        for doc, (line, cells) in _documents(run, reading).items():
+            yield Row(run.file, cells | known(shared) | {"task": f"{name}/{doc}" if prefixed else doc}, line)
+
+
+def _sibling(file: InputFile) -> InputFile | None:
+    """`--output_path NAME.json` gives the results another first word."""
+    named = _SAMPLES_NAME.fullmatch(file.name)
+    beside = sorted(file.path.parent.glob(f"*_{named[2]}.json")) if named else []
+    return next((each for each in map(InputFile, beside) if not each.name.startswith("samples_")), None)
+
+
+def _runs(file: InputFile, reading: Reading) -> list[_Run]:
+    if _is_results(file.document):
+        if not file.document.get("samples"):
+            raise file.error(
+                "this file holds only aggregates",
+                "Run lm_eval with --log_samples, and import the samples_*.jsonl files that it writes",
+            )
+        listed = file.document["samples"].items()
+        return [_Run(file, name, [(None, s) for s in samples], file.document) for name, samples in listed]
+    named, sibling = _SAMPLES_NAME.fullmatch(file.name), _sibling(file)
+    if sibling is None:
+        reading.note(f"{file.path}: no results file lies beside it, so `model` and `date` are unknown.")
+        if named:
+            reading.state_time(named[2][:11] + named[2][11:].replace("-", ":"))
+    samples = [(None, s) for s in file.document] if isinstance(file.document, list) else file.json_lines()
+    return [_Run(file, named[1] if named else None, samples, sibling.json() if sibling else {})]
+
+
+def _documents(run: _Run, reading: Reading) -> dict[str | None, tuple[int | None, dict[str, object]]]:
+    """The harness writes a document once for each filter. Here it is one row."""
+    documents: dict[str | None, tuple[int | None, dict[str, object]]] = {}
+    seen: Counter[str | None] = Counter()
+    accuracy = None
+    for line, sample in run.samples:
+        doc = public("task", sample["doc_id"])
+        kind = sample.get("filter") or _filter_name(run, seen[doc])
+        seen[doc] += 1
+        digest = re.match("[0-9a-f]{12}", sample.get("doc_hash") or "")
+        _, cells = documents.setdefault(doc, (line, known({"doc_hash": digest and f"sha256:{digest[0]}"})))
+        for metric in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
+            if not isinstance(value := sample.get(metric), int | float):
+                continue
+            column = score_column(metric if kind == "none" else f"{metric}_{kind}")
+            if column in cells:
+                cause = f"document {doc} is here twice with the same filter"
+                raise run.file.error(cause, "Keep each run in a file of its own", line)
+            cells[column] = number(float(value))
+            accuracy = accuracy or (column if _ACCURACY.search(normalised(metric)) else None)
+    if all(cells.keys() <= {"doc_hash"} for _, cells in documents.values()):
+        raise run.file.error(
+            "no metric here has a value for each document",
+            "Run lm_eval with --log_samples, and a metric such as exact_match in the task's metric_list",
+        )
+    if accuracy and all(cells.get(accuracy) in (0, 1, None) for _, cells in documents.values()):
+        reading.note(f"`accepted` is `{normalised(accuracy)}`. --map accepted=COLUMN takes another score.")
+        for _, cells in documents.values():
+            cells["accepted"] = cells.get(accuracy)
+    return documents
+
+
+def _filter_name(run: _Run, index: int) -> str:
+    """Older samples do not name their filter, but come in the order of the task's filters."""
+    filters = run.results.get("configs", {}).get(run.name, {}).get("filter_list") or []
+    if index < len(filters):
+        return str(filters[index]["name"])
+    return f"filter_{index + 1}" if index else "none"
+
+
+def _model(results: dict[str, Any]) -> str | None:
+    """The harness makes up a name for a model that its arguments do not name."""
+    name, arguments = results.get("model_name"), results.get("config", {}).get("model_args")
+    return public("model", name) if name and (arguments is None or name in str(arguments)) else None
+
+
+def _moment(since_1970: float) -> datetime:
+    try:
+        return datetime.fromtimestamp(since_1970, UTC)
+    except OSError:
+        raise ValueError("the date is out of range") from None
+
+
+FORMAT = Format("lm-eval", _recognises, _read)

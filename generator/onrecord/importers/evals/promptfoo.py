@@ -1,0 +1,155 @@
+"""promptfoo results, versions 1 to 3, as JSON or JSON Lines.
+
+Produced by: `promptfoo eval --no-cache --output results.json`.
+Read: the test's description or a digest of its variables as `task`, PROVIDER/PROMPT as `arm` (the
+prompt's own label, or a digest), repeats as replicates, `success` as `accepted`, `score` and the named
+scores, `seconds`, tokens without the graders', `cost` (0 is unknown), the provider as `model`, and `date`.
+An answer from promptfoo's cache is `replayed`: its time and tokens are unknown.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from onrecord.figures import count
+from onrecord.importers.evals.promptfoo_names import Result, arm_names, provider_id, task_names
+from onrecord.importers.evals.usage import Usage, for_pricing, token_cells
+from onrecord.importers.evals.values import first_record, known, nonzero, number, score_column, seconds
+from onrecord.importers.formats import Call, Format, InputFile, Reading, Row
+
+_FAILED_BY_ERROR = 2
+
+
+def _recognises(file: InputFile) -> bool:
+    record = first_record(file)
+    return _is_result(record) or _is_summary(record) or _is_summary(record.get("results"))
+
+
+def _is_result(record: object) -> bool:
+    return (
+        isinstance(record, dict)
+        and {"success", "prompt"} <= record.keys()
+        and bool({"vars", "testCase"} & record.keys())
+    )
+
+
+def _is_summary(document: object) -> bool:
+    return isinstance(document, dict) and (
+        (isinstance(document.get("results"), list) and any(map(_is_result, document["results"][:1])))
+        or ("version" in document and {"successes", "tokenUsage"} <= set(document.get("stats") or ()))
+    )
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+    for file in files:
+        summary = _summary(file)
+        results, prompts = _from_table(summary) or (summary.get("results"), summary.get("prompts") or [])
+        if not results:
+            raise file.error(
+                "this file holds only totals", "Write every result with `promptfoo eval --output FILE.json`"
+            )
+        # They are written as they end, and repeats pair up only in the order in which they began.
+        results = sorted(results, key=lambda result: result.get("testIdx") or 0)
+        tasks, arms = task_names(results), arm_names(results, prompts)
+        if reading.options.arm is not None and len(set(arms)) > 1:
+            reading.note("With --arm each prompt and provider pair is a task. Without it, each is an arm.")
+            tasks = [f"{task}/{arm}" for task, arm in zip(tasks, arms, strict=True)]
+            arms = [reading.options.arm] * len(tasks)
+        if replays := sum(map(_is_replay, results)):
+            reading.note(
+                f"{file.path}: promptfoo's cache gave {count(replays, 'answer')}, whose time and tokens "
+                "are unknown. Run it with --no-cache to measure them."
+            )
+        for result, task, arm in zip(results, tasks, arms, strict=True):
+            yield _row(file, result, {"task": task, "arm": arm, "date": summary.get("timestamp")})
+
+
+def _summary(file: InputFile) -> dict[str, Any]:
+    record = first_record(file)
+    if _is_result(record):
+        return {"results": file.json() if file.head.lstrip()[0] == "[" else _lines(file)}
+    document = file.json()
+    return dict(document["results"] if isinstance(document.get("results"), dict) else document)
+
+
+def _lines(file: InputFile) -> list[Result]:
+    return [result for _, result in file.json_lines()]
+
+
+def _from_table(summary: dict[str, Any]) -> tuple[list[Result], list[Any]] | None:
+    """In version 2 only the table tells tests, and columns, apart."""
+    table, listed = summary.get("table"), summary.get("results") or []
+    if summary.get("version") != 2 or not table:
+        return None
+    results = [
+        {
+            **output,
+            "success": output["pass"],
+            "promptIdx": column,
+            "testCase": row["test"],
+            "response": output.get("response")
+            # A failed assertion's text is its reason, a rule, and the answer.
+            or {"tokenUsage": output.get("tokenUsage"), "output": "\n---\n" in output.get("text", "")},
+        }
+        for row in table.get("body") or ()
+        for column, output in enumerate(row["outputs"])
+        if isinstance(output, dict) and "test" in row
+    ]
+    return (results, table["head"]["prompts"]) if results and len(results) >= len(listed) else None
+
+
+def _row(file: InputFile, result: Result, cells: dict[str, object]) -> Row:
+    model, replayed, errored = provider_id(result), _is_replay(result), _is_error(result)
+    calls = [] if replayed else [_call(model, _usage(result))]
+    latency = (nonzero if errored else number)(result.get("latencyMs"))
+    cells |= {score_column(name): number(value) for name, value in (result.get("namedScores") or {}).items()}
+    cells |= {
+        "accepted": result["success"],
+        "score": None if errored else number(result.get("score")),
+        "stopped_by": "error" if errored else None,
+        "replayed": replayed,
+        "calls": None if replayed else nonzero(_usage(result).get("numRequests")),
+        "model": model,
+        **token_cells(calls),
+    }
+    measures = {
+        "seconds": None if replayed else seconds(latency),
+        "cost": nonzero(result.get("cost") or (result.get("response") or {}).get("cost")),
+    }
+    return Row(file, known(cells) | measures, calls=for_pricing(calls))
+
+
+def _usage(result: Result) -> dict[str, Any]:
+    return (result.get("response") or {}).get("tokenUsage") or result.get("tokenUsage") or {}
+
+
+def _call(model: str | None, counts: dict[str, Any]) -> Call:
+    details = counts.get("completionDetails") or {}
+    usage = Usage(
+        model,
+        input=number(counts.get("prompt")),
+        output=number(counts.get("completion")),
+        cached=number(details.get("cacheReadInputTokens")),
+        cache_write=number(details.get("cacheCreationInputTokens")),
+        reasoning=number(details.get("reasoning")),
+        total=number(counts.get("total")),
+    )
+    return usage.counted(usage.shows_cache_in_input(otherwise=True))
+
+
+def _is_replay(result: Result) -> bool:
+    """`tokenUsage.cached` counts promptfoo's own cache, not the provider's."""
+    usage = _usage(result)
+    all_cached = usage.get("cached") and usage["cached"] == usage.get("total", usage["cached"])
+    return bool((result.get("response") or {}).get("cached") or all_cached)
+
+
+def _is_error(result: Result) -> bool:
+    """`error` is set by a failed assertion too."""
+    response = result.get("response") or {}
+    if result.get("failureReason"):
+        return bool(result["failureReason"] == _FAILED_BY_ERROR)
+    answered = result["success"] or result.get("gradingResult") or response.get("output")
+    return bool(response.get("error")) or not answered
+
+
+FORMAT = Format("promptfoo", _recognises, _read)

@@ -1,0 +1,68 @@
+"""SWE-bench results for each instance. They name no arm.
+
+Produced by: `python -m swebench.harness.run_evaluation` (the run's report, or each instance's
+`report.json`), or a leaderboard entry's `per_instance_details.json`.
+Read: the instance as `task` and `resolved` as `accepted`; from the leaderboard's file also `cost`
+(0 is unknown) and `calls`. None of these files states a date or a model.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from onrecord.importers.evals.values import known, nonzero, public
+from onrecord.importers.formats import Format, InputFile, Reading, Row
+
+_ATTEMPTED = ("submitted_ids", "resolved_ids", "unresolved_ids", "empty_patch_ids", "error_ids")
+
+
+def _recognises(file: InputFile) -> bool:
+    document = file.document
+    return isinstance(document, dict) and (
+        _is_summary(document)
+        or "resolved_ids" in document
+        or (
+            all(isinstance(each, dict) for each in document.values())
+            and any("resolved" in each for each in document.values())
+        )
+    )
+
+
+def _is_summary(document: dict[str, Any]) -> bool:
+    counts_only = "resolved_instances" in document and "resolved_ids" not in document
+    percentages = any(isinstance(each, dict) and "instance_cost" in each for each in document.values())
+    return counts_only or percentages or {"resolved", "no_generation"} <= document.keys()
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+    for file in files:
+        document = file.json()
+        if _is_summary(document):
+            raise file.error(
+                "this summary does not give a result for every instance",
+                "Import per_instance_details.json, or the report that run_evaluation writes for its --run_id",
+            )
+        yield from _run_report(file, reading) if "resolved_ids" in document else _instances(file)
+
+
+def _instances(file: InputFile) -> Iterator[Row]:
+    for instance, result in file.json().items():
+        measures = known({"cost": nonzero(result.get("cost")), "calls": nonzero(result.get("api_calls"))})
+        yield Row(file, {"task": public("task", instance), "accepted": result.get("resolved"), **measures})
+
+
+def _run_report(file: InputFile, reading: Reading) -> Iterator[Row]:
+    report = file.json()
+    if not all(isinstance(report.get(key, []), list) for key in _ATTEMPTED):
+        raise TypeError("the ids are not a list")
+    resolved, errors = set(report["resolved_ids"]), set(report.get("error_ids", ()))
+    reading.leave_out("no prediction was submitted", len(report.get("incomplete_ids", ())))
+    for instance in dict.fromkeys(each for key in _ATTEMPTED for each in report.get(key, ())):
+        cells = {
+            "task": public("task", instance),
+            "accepted": instance in resolved,
+            "stopped_by": "error" if instance in errors else None,
+        }
+        yield Row(file, known(cells))
+
+
+FORMAT = Format("swebench", _recognises, _read)

@@ -1,0 +1,59 @@
+"""Tokenomy's economic evidence, versions 1 and 2.
+
+Produced by: `TOKENOMY_ECON_EVAL=1 TOKENOMY_ECON_EVAL_OUTPUT=evidence.json npm run test:economic`.
+Read: the scenario as `task`, `arm`, the repeat as `replicate`, `verified` as `accepted`, estimated plan
+credits as `cost`, tokens, and the `date` on which the last run ended. Zero tokens or credits are unknown.
+Only the baseline arm has a `model`: the others choose theirs as they go.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from onrecord.importers.evals.usage import Usage, for_pricing, token_cells
+from onrecord.importers.evals.values import known, nonzero, number, public
+from onrecord.importers.formats import Format, InputFile, Reading, Row
+
+
+def _recognises(file: InputFile) -> bool:
+    return isinstance(file.document, dict) and {"baselineModel", "version"} <= file.document.keys()
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
+    for file in files:
+        evidence = file.json()
+        for run in _runs(file):
+            model = public("model", evidence["baselineModel"]) if run["arm"] == "baseline" else None
+            usage = run.get("usage") or {}
+            counts = (number(usage.get(key)) for key in ("input", "output", "cacheRead"))
+            calls = [Usage(model, *counts).counted(cache_in_input=False)]
+            cells = {
+                "task": public("task", run["scenario"]),
+                "arm": public("arm", run["arm"]),
+                "replicate": number(run["repeat"]),
+                "accepted": run["verified"],
+                "stopped_by": None if run.get("exitCode", 0) == 0 else "error",
+                "total_tokens": nonzero(usage.get("totalTokens")),
+                "model": model,
+                "date": evidence.get("at"),
+                **token_cells(calls),
+            }
+            cost = nonzero(usage.get("estimatedPlanCredits"))
+            yield Row(file, {**known(cells), "cost": cost}, calls=for_pricing(calls))
+
+
+def _runs(file: InputFile) -> list[dict[str, Any]]:
+    evidence = file.json()
+    if "pairs" in evidence:
+        return [
+            {**pair[arm], "scenario": pair["id"], "arm": arm, "repeat": 1}
+            for pair in evidence["pairs"]
+            for arm in ("baseline", "tokenomy")
+        ]
+    if not evidence.get("runs"):
+        raise file.error(
+            "this evidence holds no single runs", "Import the whole file that TOKENOMY_ECON_EVAL_OUTPUT names"
+        )
+    return list(evidence["runs"])
+
+
+FORMAT = Format("tokenomy", _recognises, _read)

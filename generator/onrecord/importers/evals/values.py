@@ -1,0 +1,90 @@
+"""What may pass from a harness's file into a cell: numbers, and names that are safe to publish."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from onrecord.digests import digest_of_bytes, short
+from onrecord.errors import OnrecordError
+from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.names import START_COLUMNS, normalised
+from onrecord.tables.canonical import KEY_COLUMNS, STANDARD_COLUMNS
+
+_LONGEST_NAME = 120
+_PRIVATE = re.compile(
+    r"""[\n\\] | :// | (^|[\s:=/(])(~|/\w) | \b(home|Users)/  # prose, an address or a path
+    | \blocalhost\b | \b\d{1,3}(\.\d{1,3}){3}\b | \w\.[a-z]+:\d{2,5}(/|$) | \barn:""",
+    re.VERBOSE,
+)
+_SCORE_NAME = re.compile(r"[\w@./:+-]+( [\w@./:+-]+){0,3}")
+_TAKEN = {*KEY_COLUMNS, *STANDARD_COLUMNS, *START_COLUMNS, "stopped_by", "eval", "score"}
+
+
+def number(value: object) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError(f"{type(value).__name__} in place of a number")
+    return value if math.isfinite(value) else None
+
+
+def nonzero(value: object) -> float | None:
+    """For a figure that its tool writes as 0 when it has none."""
+    return number(value) or None
+
+
+def seconds(milliseconds: object) -> float | None:
+    known = number(milliseconds)
+    return None if known is None else known / 1000
+
+
+def stand_in(kind: str, value: object) -> str:
+    """A short name that is the same for the same JSON value, in any file."""
+    return f"{kind}-{short(digest_of_bytes(json.dumps(value, sort_keys=True).encode()))}"
+
+
+def is_public(name: str) -> bool:
+    return len(name) <= _LONGEST_NAME and not _PRIVATE.search(name)
+
+
+def public(kind: str, name: object) -> str | None:
+    """The name, or a stand-in if it holds a path, an address or a passage of text."""
+    if name is None or name == "":
+        return None
+    if not isinstance(name, str | int):
+        raise TypeError(f"{type(name).__name__} in place of the {kind}'s name")
+    return str(name) if is_public(str(name)) else stand_in(kind, name)
+
+
+def score_column(name: str) -> str:
+    """A score's name, kept from passing for a standard column."""
+    if not (normalised(name) and is_public(name) and _SCORE_NAME.fullmatch(name)):
+        return stand_in("score", name)
+    return f"score_{name}" if normalised(name) in _TAKEN else name
+
+
+def known(cells: Mapping[str, object]) -> dict[str, object]:
+    """A column that no row fills stays out of the table."""
+    return {name: value for name, value in cells.items() if value is not None}
+
+
+def first_record(file: InputFile) -> dict[str, Any]:
+    """For recognising: the first object of a JSON array or of JSON Lines."""
+    record = file.document
+    if isinstance(record, list):
+        record = record[0] if record else None
+    elif record is None and file.head.lstrip().startswith("{"):
+        with suppress(OnrecordError):
+            record = next(file.json_lines())[1]
+    return record if isinstance(record, dict) else {}
+
+
+def ids_need_eval(evals: set[str | None], reading: Reading) -> bool:
+    """Each eval numbers its own samples, so ids of several would collide, unless each is an arm."""
+    several = len(evals) > 1 and normalised(reading.options.map.get("arm", "")) != "eval"
+    if several:
+        reading.note("The files hold several evals, so each task is named EVAL/ID.")
+    return several
