@@ -46,11 +46,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"Use one of: {listing(names, 12)}" if names else "None is defined yet"
 
 
-def listing(names: Iterable[str], most: int = 5) -> str:
-    """`a, b, c and 4 more`."""
+def listing(names: Iterable[str], most: int = 5, last: str = ", ") -> str:
+    """`a, b, c and 4 more`. In a list that is not cut short, `last` goes before the last name."""
     items = list(names)
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
+    if len(items) > most:
+        return f"{', '.join(items[:most])} and {len(items) - most} more"
+    return last.join(part for part in (", ".join(items[:-1]), *items[-1:]) if part)
 
 
 def _sentence(text: str) -> str:

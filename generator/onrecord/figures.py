@@ -87,7 +87,8 @@ def quantity_with_interval(
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+    plural = "studies" if noun == "study" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def _span(low: str | None, high: str | None) -> str:

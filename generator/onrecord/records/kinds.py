@@ -60,8 +60,7 @@ def parse_record(raw: Any) -> Record:
     if not isinstance(kind, str) or kind not in KINDS:
         cause = "this is missing" if kind is None else f"`{kind}` is not a kind of record"
         raise Invalid([Flaw(("kind",), cause, suggest(str(kind or ""), KINDS))])
-    record: Record = parse(KINDS[kind], raw)  # type: ignore[assignment]
-    return record
+    return parse(KINDS[kind], raw)
 
 
 def parse(model: type[_Parsed], raw: Any) -> _Parsed:

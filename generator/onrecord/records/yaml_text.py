@@ -43,7 +43,7 @@ def read_yaml(text: str, file: str) -> Parsed:
         mark = error.problem_mark or error.context_mark
         remedy = "Indent with spaces, close every bracket, and put text that holds `: ` in quotes"
         reader.problems.append(
-            Problem(f"this is not YAML: {error.problem}", remedy, file, mark and mark.line + 1)
+            Problem(f"this is not YAML: {error.problem}", remedy, file, mark.line + 1 if mark else None)
         )
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1

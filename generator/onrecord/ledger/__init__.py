@@ -1,0 +1,1 @@
+"""The only writer of records: digests, seals and their order. It yields frozen studies."""

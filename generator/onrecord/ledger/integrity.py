@@ -1,0 +1,106 @@
+"""Whether what was sealed is still all there, unchanged. A project and a published site get the same test.
+
+1. Every seal is well formed and bears its own study and id.
+2. Every seal that a seal follows is there.
+3. Every sealed record is there with its digest, unless it is a redacted baseline.
+4. Every run's table is there with its digest, unless it is redacted.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from onrecord.errors import Problem
+from onrecord.ledger.seals import Entry, Seal
+from onrecord.records.document import Document, spell_path
+from onrecord.records.kinds import Invalid, parse
+from onrecord.records.revision import Revision
+from onrecord.records.run import Run, table_path
+
+RESTORE = "Restore it as it was sealed, from git or a copy"
+_REDACT = "or seal a revision that withdraws `{id}` with `redact: true`"
+
+
+def assemble(
+    study_id: str,
+    folder: str,
+    raw_seals: Mapping[str, Any],
+    documents: Mapping[str, Document],
+    table_digest: Callable[[str], str | None],
+    pending: Iterable[Document] = (),
+) -> tuple[list[Entry], list[Problem]]:
+    """The sealed records, and the damage to them. Redactions among the `pending` drafts count already."""
+    seals, damage = parse_seals(study_id, folder, raw_seals)
+    if damage:
+        return [], damage
+
+    known = {seal.digest for seal in seals.values()}
+    for seal in seals.values():
+        for parent in set(seal.after) - known:
+            cause = f"the seal that this one follows ({parent}) is missing or was changed"
+            damage.append(Problem(cause, RESTORE, f"{folder}/seals/{seal.id}.json", field="after"))
+
+    intact = {
+        key: documents[key]
+        for key in seals
+        if key in documents and documents[key].digest == seals[key].record
+    }
+    revisions = [document.record for document in (*intact.values(), *pending)]
+    redacted = {record.target for record in revisions if isinstance(record, Revision) and record.redact}
+    entries = []
+    for seal in seals.values():
+        document = intact.get(seal.id)
+        if seal.id in redacted and (document.get("kind") if document else seal.kind) == "baseline":
+            entries.append(Entry(seal, None, None))
+        elif document is None:
+            damage.append(_changed(seal, documents.get(seal.id), folder))
+        else:
+            entries.append(Entry(seal, document.raw, document.record))
+            if isinstance(document.record, Run) and seal.id not in redacted:
+                damage += _table_damage(seal.id, document.record, table_digest(seal.id), folder)
+    return entries, damage
+
+
+def parse_seals(
+    study_id: str, folder: str, raw_seals: Mapping[str, Any]
+) -> tuple[dict[str, Seal], list[Problem]]:
+    seals: dict[str, Seal] = {}
+    damage: list[Problem] = []
+    for seal_id, raw in raw_seals.items():
+        file = f"{folder}/seals/{seal_id}.json"
+        try:
+            seals[seal_id] = seal = parse(Seal, raw)
+        except Invalid as invalid:
+            damage += _malformed(raw, invalid, file)
+            continue
+        if (seal.study, seal.id) != (study_id, seal_id):
+            cause = f"this seals `{seal.study}/{seal.id}`, so it or its study was renamed or copied"
+            damage.append(Problem(cause, "Give it its name back; what is sealed keeps its id", file))
+    return seals, damage
+
+
+def _malformed(raw: Any, invalid: Invalid, file: str) -> Iterator[Problem]:
+    version = raw.get("schema_version") if isinstance(raw, dict) else None
+    if isinstance(version, int) and version > 1:
+        yield Problem(f"this seal has format version {version}", "Upgrade onrecord to read it", file)
+        return
+    for flaw in invalid.flaws:
+        yield Problem(
+            f"this seal is damaged: {flaw.cause}", RESTORE, file, field=spell_path(flaw.path) or None
+        )
+
+
+def _changed(seal: Seal, document: Document | None, folder: str) -> Problem:
+    if document is None:
+        remedy = f"{RESTORE}, {_REDACT.format(id=seal.id)}" if seal.kind == "baseline" else RESTORE
+        return Problem("this sealed record is missing or was renamed", remedy, f"{folder}/{seal.id}.yaml")
+    cause = f"this record was changed after it was sealed at {seal.sealed_at}"
+    remedy = f"{RESTORE}, and put the change in a revision: `onrecord new revision {seal.study}`"
+    return Problem(cause, remedy, document.file, 1 if document.lines else None)
+
+
+def _table_damage(run_id: str, run: Run, found: str | None, folder: str) -> Iterator[Problem]:
+    if found != run.table_digest:
+        cause = f"the table of run `{run_id}` " + (
+            "was changed after it was sealed" if found else "is missing"
+        )
+        yield Problem(cause, f"{RESTORE}, {_REDACT.format(id=run_id)}", f"{folder}/{table_path(run_id)}")

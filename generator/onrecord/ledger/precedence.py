@@ -1,0 +1,45 @@
+"""Which records came before which runs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from onrecord.ledger.seals import Entry
+from onrecord.records.fields import end_of
+from onrecord.records.run import Run
+
+
+class Precedence:
+    def __init__(self, ordered: list[Entry]) -> None:
+        self._seals = {entry.id: entry.seal for entry in ordered}
+        runs = {entry.id: entry.record for entry in ordered if isinstance(entry.record, Run)}
+        self._measured_by = {run_id: end_of(run.measured_at) for run_id, run in runs.items()}
+        # A set of runs is a whole number with one bit a run, so that a long chain of seals stays small.
+        self._bit = {run_id: 1 << index for index, run_id in enumerate(runs)}
+        self._followed_by: dict[str, int] = defaultdict(int)
+        for entry in reversed(ordered):
+            for parent in entry.seal.after:
+                self._followed_by[parent] |= self._followed_by[entry.seal.digest] | self._bit.get(entry.id, 0)
+        # The table counts as a source: a file saved again has another digest but makes the same table.
+        self._sources = {
+            run_id: {run.table_digest, *(source.digest for source in run.sources)}
+            for run_id, run in runs.items()
+        }
+        self._runs_from: dict[str, set[str]] = defaultdict(set)
+        for run_id, digests in self._sources.items():
+            for digest in digests:
+                self._runs_from[digest].add(run_id)
+
+    def same_source(self, run_id: str) -> set[str]:
+        """This run, and every other that was made from one of the same files."""
+        return {other for digest in self._sources[run_id] for other in self._runs_from[digest]}
+
+    def precedes(self, record_id: str, run_id: str) -> bool:
+        seal = self._seals.get(record_id)
+        if seal is None or not self._followed_by[seal.digest] & self._bit[run_id]:
+            return False
+        return end_of(seal.sealed_at) <= self._measured_by[run_id]
+
+    def ahead(self, record_id: str, run_ids: Iterable[str]) -> bool:
+        return all(
+            self.precedes(record_id, other) for run_id in run_ids for other in self.same_source(run_id)
+        )

@@ -1,0 +1,147 @@
+"""Checks drafts against each other and against what is sealed, as if they were sealed now."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from onrecord.errors import Problem
+from onrecord.ledger.fit import claim_flaws, protocol_flaws, unknown_names
+from onrecord.ledger.folder import Folder
+from onrecord.ledger.revision_fit import revision_flaws
+from onrecord.ledger.seals import Entry, heads, sealed
+from onrecord.ledger.study import STUDY, Ledger
+from onrecord.records.document import Document
+from onrecord.records.fields import Flaw
+from onrecord.records.kinds import KINDS
+from onrecord.records.protocol import Protocol
+from onrecord.records.revision import Revision
+from onrecord.records.schemas import record_flaws
+
+
+@dataclass(frozen=True)
+class Review:
+    # The sealed records and, under provisional seals, the drafts that are valid by themselves.
+    ledger: Ledger
+    drafts: list[Document]
+    problems: list[Problem]
+
+
+def review(folder: Folder, sealed_ledger: Ledger, drafts: Iterable[Document], now: str) -> Review:
+    documents = {document.id: document for document in drafts}
+    problems = [problem for document in documents.values() for problem in _own_problems(document)]
+    ready = _in_sealing_order(document for document in documents.values() if document.record)
+    ledger = sealed_ledger.extended(_provisional(sealed_ledger, ready, now))
+    flaws = list(_wrong_names(ledger, documents))
+    if ledger.has_study:
+        flaws += _misfits(sealed_ledger, ledger, {document.id: document for document in ready})
+    elif STUDY not in documents:
+        remedy = (
+            "Seal it first, or together with this"
+            if STUDY in folder.documents
+            else "Draft it with `onrecord new study`"
+        )
+        flaw = Flaw((), f"the study `{folder.id}` is not sealed", remedy)
+        flaws += [(document, flaw) for document in ready if document.get("kind") != "baseline"]
+    # A draft that is invalid or unfinished has been reported; what refers to it is not wrong for that.
+    unready = [f"`{key}`" for key, document in documents.items() if not document.record]
+    problems += [
+        document.locate(flaw)
+        for document, flaw in flaws
+        if flaw.path not in document.placeholders
+        and not ("sealed" in flaw.cause and any(name in flaw.cause for name in unready))
+    ]
+    return Review(
+        ledger,
+        ready,
+        sorted(set(problems), key=lambda problem: (problem.file, problem.line or 0, str(problem))),
+    )
+
+
+def _own_problems(document: Document) -> Iterator[Problem]:
+    yield from document.problems
+    if document.record:
+        yield from map(document.locate, record_flaws(document.raw))
+        if (document.id == STUDY) != (document.record.kind == "study"):
+            yield document.locate(
+                Flaw(("kind",), "study.yaml, and no other file, holds the study", "Rename the file")
+            )
+
+
+def _in_sealing_order(documents: Iterable[Document]) -> list[Document]:
+    """A record comes after those it refers to. Otherwise by date, then id."""
+    kinds = ["hypothesis" if kind == "forecast" else kind for kind in KINDS]
+
+    def rank(document: Document) -> tuple[int, str, str]:
+        kind = document.get("kind")
+        return kinds.index("hypothesis" if kind == "forecast" else kind), document.get("date"), document.id
+
+    return sorted(documents, key=rank)
+
+
+def _provisional(ledger: Ledger, drafts: list[Document], now: str) -> Iterator[Entry]:
+    after = heads(ledger.ordered)
+    for document in drafts:
+        entry = sealed(ledger.id, document, after, now)
+        after = [entry.seal.digest]
+        yield entry
+
+
+def _wrong_names(ledger: Ledger, documents: dict[str, Document]) -> Iterator[tuple[Document, Flaw]]:
+    """For claims that get no fuller check, because they or the records they name are not valid yet."""
+
+    def names_in(record_id: object, section: str) -> list[str] | None:
+        if not isinstance(record_id, str):
+            return None
+        if record_id in ledger.entries and ledger.entries[record_id].record:
+            names = ledger.amended(record_id, runs=()).raw.get(section)
+        else:
+            names = documents[record_id].get(section) if record_id in documents else None
+        return list(names) if isinstance(names, dict) else None
+
+    for document in documents.values():
+        if document.get("kind") in ("hypothesis", "forecast"):
+            protocol = document.get("protocol") or "protocol"
+            if not (document.record and ledger.has_study and protocol in ledger.entries):
+                flaws = unknown_names(document.raw, names_in(STUDY, "metrics"), names_in(protocol, "arms"))
+                yield from ((document, flaw) for flaw in flaws)
+
+
+def _misfits(before: Ledger, ledger: Ledger, drafts: dict[str, Document]) -> Iterator[tuple[Document, Flaw]]:
+    amendments = []
+    for document in drafts.values():
+        if isinstance(revision := document.record, Revision):
+            earlier = Ledger(ledger.id, ledger.ordered[: ledger.position[document.id]])
+            yield from ((document, flaw) for flaw in revision_flaws(earlier, revision))
+            amendments += [document] if revision.action == "amend" else []
+    if not amendments and not any(key in ledger.claims or key in ledger.protocol_ids for key in drafts):
+        return
+    known = set(_design_flaws(before)) if before.has_study else set()
+    for record_id, flaw in _design_flaws(ledger):
+        if record_id in drafts:
+            yield drafts[record_id], flaw
+        elif (record_id, flaw) not in known:
+            protocol = ledger.claims[record_id].protocol if record_id in ledger.claims else record_id
+            targets = (record_id, protocol, STUDY)
+            blamed = (
+                [drafts[protocol]]
+                if protocol in drafts
+                else [a for a in amendments if a.get("of") in targets]
+            )
+            cause = f"the sealed `{record_id}` would not fit this: {flaw.cause}"
+            for document in blamed or amendments:
+                yield (
+                    document,
+                    Flaw((), cause, f"Change this draft, or amend or withdraw `{record_id}` with it"),
+                )
+
+
+def _design_flaws(ledger: Ledger) -> Iterator[tuple[str, Flaw]]:
+    for protocol_id in ledger.protocol_ids:
+        terms = ledger.terms(protocol_id)
+        if terms.protocol:
+            yield from ((protocol_id, flaw) for flaw in protocol_flaws(ledger, terms))
+        for claim_id, claim in terms.claims.items():
+            if protocol_id in ledger.entries and not isinstance(ledger.entries[protocol_id].record, Protocol):
+                yield claim_id, Flaw(("protocol",), f"`{protocol_id}` is not a protocol", "Name one")
+            # A claim that already has data keeps its verdict, so it has to stay fit to be judged.
+            elif terms.runs or not ledger.is_withdrawn(claim_id):
+                yield from ((claim_id, flaw) for flaw in claim_flaws(terms, claim))

@@ -1,0 +1,103 @@
+"""Seals, and the graph that they form as commits do."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import Field
+
+from onrecord.digests import digest_of
+from onrecord.records.document import Document
+from onrecord.records.fields import Digest, Id, Model, Moment
+from onrecord.records.kinds import Record
+
+
+class Seal(Model):
+    schema_version: Literal[1]
+    study: Id
+    id: Id
+    kind: str | None = Field(
+        None, description="Shows what a deleted file was: only a baseline may be redacted."
+    )
+    record: Digest
+    sealed_at: Moment
+    after: list[Digest] = Field(description="The study's seals that nothing followed yet.")
+    pins: dict[str, Digest] | None = Field(None, description="The files that a protocol's runner depends on.")
+
+    @property
+    def raw(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.raw)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A sealed record. A redacted baseline has only its seal."""
+
+    seal: Seal
+    raw: dict[str, Any] | None
+    record: Record | None
+
+    @property
+    def id(self) -> str:
+        return self.seal.id
+
+
+def sealed(
+    study: str, document: Document, after: list[str], sealed_at: str, pins: Mapping[str, str] | None = None
+) -> Entry:
+    values = {"schema_version": 1, "study": study, "id": document.id, "kind": document.get("kind")}
+    values |= {"record": document.digest, "sealed_at": sealed_at, "after": after}
+    return Entry(
+        Seal.model_validate(values | ({"pins": pins} if pins else {})), document.raw, document.record
+    )
+
+
+def heads(entries: Iterable[Entry]) -> list[str]:
+    seals = [entry.seal for entry in entries]
+    return sorted({seal.digest for seal in seals} - {parent for seal in seals for parent in seal.after})
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Ancestors first, ties by time and then id. A new seal never changes the order of older ones."""
+    by_id = {entry.id: entry for entry in entries}
+    known = {entry.seal.digest for entry in by_id.values()}
+    waiting = {entry.id: known.intersection(entry.seal.after) for entry in by_id.values()}
+    followers = defaultdict(list)
+    for entry_id, parents in waiting.items():
+        for parent in parents:
+            followers[parent].append(by_id[entry_id])
+    ready = sorted(
+        (by_id[entry_id].seal.sealed_at, entry_id) for entry_id in waiting if not waiting[entry_id]
+    )
+    ordered = []
+    while ready:
+        entry = by_id[heapq.heappop(ready)[1]]
+        ordered.append(entry)
+        for follower in followers[entry.seal.digest]:
+            waiting[follower.id].remove(entry.seal.digest)
+            if not waiting[follower.id]:
+                heapq.heappush(ready, (follower.seal.sealed_at, follower.id))
+    return ordered
+
+
+def with_ancestors(ordered: list[Entry], digests: Iterable[str]) -> list[Entry]:
+    reached = set(digests)
+    for entry in reversed(ordered):
+        if entry.seal.digest in reached:
+            reached.update(entry.seal.after)
+    return [entry for entry in ordered if entry.seal.digest in reached]
+
+
+def with_descendants(ordered: list[Entry], digest: str) -> list[Entry]:
+    reached = {digest}
+    for entry in ordered:
+        if reached.intersection(entry.seal.after):
+            reached.add(entry.seal.digest)
+    return [entry for entry in ordered if entry.seal.digest in reached]

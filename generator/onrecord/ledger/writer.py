@@ -1,0 +1,94 @@
+"""Writes to a study. The caller holds the project's lock.
+
+The order is table, record, seal, each in one step. Whatever a kill leaves behind is therefore a draft or
+an unsealed run, and neither counts.
+"""
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from onrecord import clock
+from onrecord.digests import digest_of_file
+from onrecord.errors import OnrecordError, Problem, refuse
+from onrecord.files import replacing, write_file
+from onrecord.ledger.folder import Folder
+from onrecord.ledger.review import Review
+from onrecord.ledger.seals import Entry, heads, sealed
+from onrecord.ledger.study import Ledger
+from onrecord.records.document import Document, document_from_text
+from onrecord.records.fields import Flaw
+from onrecord.records.protocol import Protocol
+from onrecord.records.revision import Revision
+from onrecord.records.yaml_text import write_yaml
+
+
+def seals_for(folder: Folder, ledger: Ledger, reviewed: Review) -> list[Entry]:
+    """The seals that the reviewed drafts would get, each after the one before."""
+    entries, problems = [], []
+    after, now = heads(ledger.ordered), clock.stamp(clock.now())
+    for document in reviewed.drafts:
+        pins = {}
+        for pin in _pinned_files(reviewed.ledger, document):
+            if (file := folder.path.parents[1] / pin).is_file():
+                pins[pin] = digest_of_file(file)
+            else:
+                flaw = Flaw(
+                    ("runner", "pins"), f"`{pin}` is not a file", "Give its path from the project's root"
+                )
+                problems.append(document.locate(flaw))
+        entries.append(sealed(folder.id, document, after, now, pins))
+        after = [entries[-1].seal.digest]
+    refuse(problems)
+    return entries
+
+
+def write_seal(folder: Folder, entry: Entry) -> None:
+    write_file(folder.seal_file(entry.id), json.dumps(entry.seal.raw, indent=2).encode() + b"\n")
+
+
+def compose(folder: Folder, record_id: str, values: dict[str, Any], subfolder: str) -> Document:
+    """A record that the tool makes, read back from its own YAML as any other record would be."""
+    file = f"{folder.shown}/{subfolder}/{record_id}.yaml"
+    if record_id in folder.seals or record_id in folder.drafts:
+        taken = folder.documents[record_id].file if record_id in folder.documents else file
+        raise OnrecordError(Problem(f"the id `{record_id}` is taken", "Choose another", taken))
+    document = document_from_text(record_id, file, write_yaml(values))
+    refuse(Problem(problem.cause, problem.remedy, field=problem.field) for problem in document.problems)
+    return document
+
+
+def append(folder: Folder, ledger: Ledger, document: Document, table: Path | None = None) -> Entry:
+    """Writes and seals a record from `compose`."""
+    root = folder.path.parents[1]
+    entry = sealed(folder.id, document, heads(ledger.ordered), clock.stamp(clock.now()))
+    if left_by_a_crash := folder.documents.get(document.id):
+        (root / left_by_a_crash.file).unlink()
+    try:
+        if table:
+            with replacing(folder.table(document.id)) as partial:
+                shutil.copyfile(table, partial)
+        first = {key: document.raw[key] for key in ("kind", "date")}
+        write_file(root / document.file, write_yaml(first | document.raw).encode())
+        write_seal(folder, entry)
+    except BaseException:
+        if not folder.seal_file(document.id).exists():
+            (root / document.file).unlink(missing_ok=True)
+            folder.table(document.id).unlink(missing_ok=True)
+        raise
+    return entry
+
+
+def _pinned_files(ledger: Ledger, document: Document) -> Iterator[str]:
+    """A protocol pins its files when it is sealed, and again when an amendment sets `runner.pins`."""
+    record = document.record
+    if isinstance(record, Protocol) and record.runner:
+        yield from record.runner.pins
+    elif (
+        isinstance(record, Revision)
+        and record.action == "amend"
+        and record.target in ledger.of_kind(Protocol)
+    ):
+        yield from ((record.set or {}).get("runner") or {}).get("pins") or []

@@ -1,0 +1,44 @@
+"""JSON Schemas, exported from the models, and validation against them."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
+from onrecord.records.fields import Flaw
+from onrecord.records.kinds import KINDS
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator
+
+
+class _WithoutFieldTitles(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@cache
+def schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    schema = model.model_json_schema(schema_generator=_WithoutFieldTitles)
+    return {"$schema": _WithoutFieldTitles.schema_dialect, **schema}
+
+
+def schema_flaws(model: type[BaseModel], value: Any) -> Iterator[Flaw]:
+    for error in _validator(model).iter_errors(value):
+        remedy = f"See `onrecord schema {model.__name__.replace('File', '-file').lower()}`"
+        yield Flaw(
+            tuple(error.absolute_path), f"this does not match its schema: {error.message[:200]}", remedy
+        )
+
+
+def record_flaws(raw: dict[str, Any]) -> Iterator[Flaw]:
+    return schema_flaws(KINDS[raw["kind"]], raw)
+
+
+@cache
+def _validator(model: type[BaseModel]) -> "Draft202012Validator":
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(schema_of(model))
