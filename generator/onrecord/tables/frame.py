@@ -1,0 +1,91 @@
+"""The rows of a protocol's runs, as arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onrecord.figures import exact
+
+Numbers = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+_YES_NO = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A text column: each row's index into `names`, or -1 for unknown."""
+
+    codes: Indexes
+    names: list[str]
+
+    def lookup(self, values: Iterable[Any], unknown: Any) -> NDArray[Any]:
+        """For each row, the one of `values` that goes with its name."""
+        return np.array([*values, unknown])[self.codes]
+
+
+# In a column of numbers, NaN is unknown.
+Column = Numbers | Labels
+
+
+@dataclass(frozen=True)
+class Frame:
+    task: Labels
+    arm: Labels
+    run: Labels
+    replicate: Indexes
+    columns: dict[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.replicate)
+
+    def column(self, name: str) -> Column:
+        """A column that no run has is unknown throughout."""
+        return self.columns[name] if name in self.columns else np.full(len(self), np.nan)
+
+
+def empty_frame() -> Frame:
+    nothing = np.empty(0, np.intp)
+    return Frame(Labels(nothing, []), Labels(nothing, []), Labels(nothing, []), nothing, {})
+
+
+def is_unknown(column: Column) -> Mask:
+    return column.codes < 0 if isinstance(column, Labels) else np.isnan(column)
+
+
+def is_any_of(column: Column, values: Iterable[Any]) -> Mask:
+    """Compares by meaning: a record's `true` or `"3"` matches a table's 1 or 3."""
+    if isinstance(column, Labels):
+        wanted = {spelled(value) for value in values}
+        return column.lookup((name in wanted for name in column.names), False)
+    return np.isin(column, [as_number(value) for value in values])
+
+
+def as_numbers(column: Column) -> Numbers:
+    return column.lookup(map(as_number, column.names), np.nan) if isinstance(column, Labels) else column
+
+
+def as_labels(column: Column) -> Labels:
+    if isinstance(column, Labels):
+        return column
+    known = np.unique(column[~np.isnan(column)])
+    return Labels(
+        np.where(np.isnan(column), -1, np.searchsorted(known, column)), list(map(exact, known.tolist()))
+    )
+
+
+def as_number(value: Any) -> float:
+    try:
+        number = float(_YES_NO.get(str(value).lower(), value))
+    except ValueError:
+        return np.nan
+    return number if np.isfinite(number) else np.nan
+
+
+def spelled(value: Any) -> str:
+    return (
+        str(value).lower() if isinstance(value, bool) else value if isinstance(value, str) else exact(value)
+    )

@@ -1,0 +1,114 @@
+"""A protocol's columns after its rules: `unknown_if` first, then `if_missing`, then scores."""
+
+import numpy as np
+
+from onrecord.ledger.study import Terms
+from onrecord.records.fields import listed
+from onrecord.records.protocol import Score
+from onrecord.records.study import Metric
+from onrecord.stats.scores import lean_scores
+from onrecord.tables.frame import (
+    Column,
+    Frame,
+    Indexes,
+    Labels,
+    Mask,
+    Numbers,
+    as_labels,
+    as_number,
+    as_numbers,
+    is_any_of,
+    is_unknown,
+    spelled,
+)
+
+
+class Measures:
+    def __init__(self, terms: Terms, frame: Frame, task: Indexes, standing: Mask) -> None:
+        assert terms.protocol is not None
+        self._terms, self._protocol, self._frame = terms, terms.protocol, frame
+        self._task, self._standing = task, standing
+        self._voided = np.full(len(frame), bool(self._protocol.unknown_if))
+        for name, values in self._protocol.unknown_if.items():
+            self._voided &= is_any_of(frame.column(name), listed(values))
+        self._columns: dict[str, Column] = {}
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            score = self._protocol.scores.get(name)
+            self._columns[name] = self._fill(name, self._score(score) if score else self._measured(name))
+        return self._columns[name]
+
+    def numbers(self, name: str) -> Numbers:
+        return as_numbers(self.column(name))
+
+    def was_filled(self, name: str, rows: Indexes) -> int:
+        if name not in self._protocol.if_missing:
+            return 0
+        score = self._protocol.scores.get(name)
+        return int(is_unknown(self._score(score) if score else self._measured(name))[rows].sum())
+
+    def values(self, metric: Metric, rows: Indexes) -> Numbers:
+        """What each row adds to the metric's numerator."""
+        if metric.is_ is not None:
+            return is_any_of(self.column(metric.of), [metric.is_])[rows].astype(np.float64)
+        numbers = self.numbers(metric.of)[rows]
+        return numbers if metric.above is None else (numbers > metric.above).astype(np.float64)
+
+    def unusable(self, metric: Metric, name: str, rows: Indexes) -> Mask:
+        """Known cells that the metric cannot take. A metric added after an import can meet them."""
+        if metric.is_ is not None:
+            return np.zeros(len(rows), bool)
+        numbers = self.numbers(name)[rows]
+        if metric.is_yes_no:
+            fit = (numbers == 0) | (numbers == 1)
+        else:
+            fit = numbers >= 0 if metric.above is None else ~np.isnan(numbers)
+        unusable: Mask = ~fit & ~is_unknown(self.column(name))[rows]
+        return unusable
+
+    def label(self, name: str) -> Column:
+        """A column that describes a row. `unknown_if` leaves it alone."""
+        return self._fill(name, self._frame.column(name))
+
+    def groups(self, name: str) -> Labels:
+        """A task attribute if there is one of that name, otherwise a column."""
+        if name in ("id", "task", "arm"):
+            return self._frame.arm if name == "arm" else self._frame.task
+        if name == "replicate":
+            return as_labels(self._frame.replicate.astype(np.float64))
+        values = [task.attributes.get(name) for task in self._terms.tasks or []]
+        if all(value is None for value in values):
+            return as_labels(self.label(name))
+        texts = [None if value is None else ", ".join(map(spelled, listed(value))) for value in values]
+        codes = {text: code for code, text in enumerate(sorted({text for text in texts if text is not None}))}
+        return Labels(
+            np.array([*(-1 if text is None else codes[text] for text in texts), -1])[self._task], list(codes)
+        )
+
+    def bands(self, score: Score) -> Labels:
+        return self.groups(score.band) if score.band else Labels(np.zeros(len(self._frame), np.intp), [""])
+
+    def _measured(self, name: str) -> Column:
+        column = self._frame.column(name)
+        if isinstance(column, Labels) or not self._protocol.unknown_if:
+            return column
+        return np.where(self._voided, np.nan, column)
+
+    def _fill(self, name: str, column: Column) -> Column:
+        if name not in self._protocol.if_missing:
+            return column
+        value = self._protocol.if_missing[name]
+        if not isinstance(column, Labels) and not np.isnan(as_number(value)):
+            return np.where(np.isnan(column), as_number(value), column)
+        labels = as_labels(column)
+        names = list(dict.fromkeys([*labels.names, spelled(value)]))
+        return Labels(np.where(labels.codes < 0, names.index(spelled(value)), labels.codes), names)
+
+    def _score(self, score: Score) -> Numbers:
+        signals = [
+            self.numbers(name) * (1 if better == "higher" else -1) for name, better in score.signals.items()
+        ]
+        return lean_scores(
+            signals, self.numbers(score.cost), np.where(self._standing, self.bands(score).codes, -1)
+        )

@@ -1,0 +1,135 @@
+"""What a protocol's rows show apart from any claim: each arm's values, the 2×2 and the ranking by score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from onrecord.figures import amount, published, side
+from onrecord.ledger.fit import POOLED_STATS, has_repeated_method
+from onrecord.ledger.study import Terms
+from onrecord.records.kinds import AnyClaim
+from onrecord.records.study import Metric
+from onrecord.stats.interval import mean
+from onrecord.tables.frame import Indexes, is_any_of
+from onrecord.verdicts import estimates
+from onrecord.verdicts.cleaning import Unfit, clean
+from onrecord.verdicts.descriptions import as_improvement, as_level, breakdown
+from onrecord.verdicts.observations import Observations
+from onrecord.verdicts.overview import ArmLevel, ArmSummary, Effect, Factorial, ProtocolSummary, Rank
+from onrecord.verdicts.selection import Sample, Selection
+from onrecord.verdicts.wording import method_in_words
+
+_FACTORIAL_WEIGHTS = ((-0.5, 0.5, -0.5, 0.5), (-0.5, -0.5, 0.5, 0.5), (1, -1, -1, 1))
+
+
+def summarise(terms: Terms, observed: Observations | None) -> ProtocolSummary:
+    protocol = terms.protocol
+    assert protocol is not None
+    measured = observed if terms.runs else None
+    return ProtocolSummary(
+        id=terms.id,
+        title=protocol.title,
+        body=protocol.body,
+        method=method_in_words(terms),
+        design=protocol.design,
+        arms=[
+            ArmSummary(id=arm, title=protocol.arm(arm).title, factors=protocol.arm(arm).factors)
+            for arm in protocol.arms
+        ],
+        task_count=terms.task_count,
+        tasks=terms.tasks and [task.attributes for task in terms.tasks],
+        confounders=protocol.confounders,
+        levels=list(_levels(measured)) if measured else [],
+        factorials=list(_factorials(measured)) if measured else [],
+        ranks=list(_ranks(measured)) if measured else [],
+    )
+
+
+def unguarded_failures(observed: Observations, claim: AnyClaim, look: int) -> str | None:
+    """An arm can look cheap or quick by giving up. Says so where the claim does not account for it."""
+    metrics = observed.terms.study.metrics
+    accounted = any("accepted" in metrics[name].columns for name in claim.metrics)
+    if accounted or not claim.against or "accepted" not in observed.frame.columns:
+        return None
+    rows, accepted = (
+        Selection(observed, claim.arms, claim.where).sample(look).rows,
+        observed.measures.numbers("accepted"),
+    )
+    # An attempt whose outcome is unknown is not known to have been accepted.
+    own, other = (
+        float(np.mean(accepted[np.concatenate([rows[arm] for arm in arms])] == 1))
+        for arms in (claim.tested_arms, claim.against_arms)
+    )
+    if side(own, other) >= 0:
+        return None
+    shares = f"{amount(own, '%', [other])} of its attempts against {amount(other, '%', [own])}"
+    return (
+        f"The tested arm is accepted less often, on {shares}, and neither the metric nor a guard counts that."
+    )
+
+
+def _latest_samples(observed: Observations, arms: list[str]) -> Iterator[tuple[str, Metric, Sample, int]]:
+    """For each metric that these arms' latest complete look can bear."""
+    selection = Selection(observed, arms)
+    if not selection.complete_looks or selection.doubled():
+        return
+    look = selection.complete_looks[-1]
+    sample = selection.sample(look)
+    for name, metric in observed.terms.study.metrics.items():
+        if observed.protocol.paired or has_repeated_method(metric, observed.terms.task_count):
+            try:
+                yield name, metric, clean(sample, {arm: [metric] for arm in arms}).sample, look
+            except Unfit:
+                continue
+
+
+def _arm_level(name: str, metric: Metric, sample: Sample, look: int, arm: str) -> ArmLevel:
+    level = as_level(estimates.level(sample, metric, [arm]))
+    groups = (
+        breakdown(Sample(sample.observed, {arm: sample.rows[arm]}), metric, [arm], [], metric.by)
+        if metric.by
+        else []
+    )
+    return ArmLevel(metric=name, arm=arm, level=level, tasks=len(sample.tasks), look=look, breakdown=groups)
+
+
+def _levels(observed: Observations) -> Iterator[ArmLevel]:
+    for arm in observed.protocol.arms:
+        yield from (_arm_level(*found, arm) for found in _latest_samples(observed, [arm]))
+
+
+def _factorials(observed: Observations) -> Iterator[Factorial]:
+    arms, factors = observed.protocol.two_by_two, observed.protocol.factors
+    if not arms:
+        return
+    names = [
+        *(f"{factor}: {second} against {first}" for factor, (first, second) in factors.items()),
+        "interaction",
+    ]
+    for name, metric, sample, look in _latest_samples(observed, arms):
+        effects = []
+        if metric.stat in POOLED_STATS and observed.protocol.paired:
+            for effect, weights in zip(names, _FACTORIAL_WEIGHTS, strict=True):
+                change = estimates.contrast(sample, metric, dict(zip(arms, weights, strict=True)))
+                effects.append(
+                    Effect(name=effect, improvement=as_improvement(estimates.oriented(change, metric)))
+                )
+        cells = [_arm_level(name, metric, sample, look, arm) for arm in arms]
+        yield Factorial(metric=name, factors=factors, cells=cells, effects=effects)
+
+
+def _ranks(observed: Observations) -> Iterator[Rank]:
+    """An arm with any unknown score in a band is not ranked there: leaving its bad rows out would flatter it."""
+    in_arm = {arm: observed.standing & is_any_of(observed.frame.arm, [arm]) for arm in observed.protocol.arms}
+    for name, score in observed.protocol.scores.items():
+        scores, bands = observed.measures.numbers(name), observed.measures.bands(score)
+        for code, band in enumerate(bands.names):
+            rows: dict[str, Indexes] = {
+                arm: np.flatnonzero(mask & (bands.codes == code)) for arm, mask in in_arm.items()
+            }
+            unknown = {arm: int(np.isnan(scores[found]).sum()) for arm, found in rows.items() if len(found)}
+            values = {arm: published(mean(scores[rows[arm]])) for arm in unknown if not unknown[arm]}
+            for arm in sorted(unknown, key=lambda arm: -values.get(arm, -1)):
+                rank = 1 + sum(other > values[arm] for other in values.values()) if arm in values else None
+                counts = {"rows": len(rows[arm]), "unknown_rows": unknown[arm]}
+                yield Rank(score=name, band=band or None, arm=arm, rank=rank, value=values.get(arm), **counts)

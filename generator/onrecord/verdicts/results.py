@@ -1,0 +1,185 @@
+"""What judging a claim yields. These models are published as they stand, inside verdicts.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from onrecord.records.study import Verdict
+
+Registration = Literal["preregistered", "after_baseline", "rerun", "retrospective"]
+GuardState = Literal["shown", "breached", "observed_within", "observed_beyond"]
+
+
+class Published(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class Level(Published):
+    """One arm's own value, in its metric's unit. Null is unknown."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Improvement(Published):
+    """A fraction, positive when better: relative, or for a rate a difference. Null is unknown."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+class Comparison(Published):
+    arm: Level | None = None
+    against: Level | None = None
+    improvement: Improvement | None = None
+
+
+class Group(Comparison):
+    """A part of the data, described and not judged. A null name gathers the rows where it is unknown."""
+
+    name: str | None
+    tasks: int
+    rows: int
+
+
+class GuardResult(Comparison):
+    metric: str
+    rule: str
+    unit: str = Field(description="Of the improvement: % or pp.")
+    margin: float | None
+    mode: str | None
+    at_least: float | None
+    at_most: float | None
+    state: GuardState | None = None
+    reason: str | None = None
+
+
+class Outcome(Comparison):
+    """What one look found."""
+
+    verdict: Verdict
+    reason: str
+    cause: str | None = Field(None, description="A stable code for why the claim is undecided.")
+    look: int | None = None
+    tasks: int | None = None
+    direction: Literal["better", "worse", "no_detectable_difference"] | None = None
+    df: float | None = None
+    influential_task: str | None = None
+    guards: list[GuardResult] = []
+    filled: dict[str, int] = Field({}, description="Cells that `if_missing` filled, by column.")
+    dropped: int = Field(0, description="Blocks, or samples, that `may_drop` left out.")
+
+
+class Superseded(Comparison):
+    """The verdict that stood before a run was withdrawn. Unknown if the run's table is redacted."""
+
+    revision: str
+    run: str
+    date: str
+    redacted: bool
+    verdict: Verdict | None
+    reason: str
+
+
+class TaskValues(Published):
+    task: str
+    arm: float
+    against: float | None
+
+
+class Blocks(Published):
+    """Blocks of a paired design, benchmarks of a repeated one."""
+
+    planned: int
+    complete: int
+    used: int
+
+
+class Caveat(Published):
+    code: str
+    text: str
+
+
+class Amendment(Published):
+    revision: str
+    of: str
+    field: str
+    before: Any
+    after: Any
+    counted: bool = Field(description="False if it came too late.")
+
+
+class Thresholds(Published):
+    """Amounts are fractions. Targets are in the metric's unit."""
+
+    keep_at: float | None
+    drop_below: float | None
+    at_most: float | None
+    at_least: float | None
+    expect: list[float | None] | None
+    refuted_outside: list[float | None] | None
+    max_half_width: float | None
+
+    @property
+    def amounts(self) -> list[float]:
+        marks = (self.keep_at, self.drop_below, *(self.expect or ()), *(self.refuted_outside or ()))
+        return [mark for mark in marks if mark is not None]
+
+    @property
+    def targets(self) -> list[float]:
+        return [mark for mark in (self.at_most, self.at_least) if mark is not None]
+
+
+class MetricDefinition(Published):
+    id: str
+    title: str
+    formula: str
+    definition: str | None
+    stat: str
+    of: str
+    unit: str | None
+    better: str
+    by: str | None
+
+
+class Decision(Published):
+    revision: str
+    date: str
+    status: str
+    reason: str | None
+
+
+class ClaimResult(Outcome):
+    id: str
+    kind: Literal["hypothesis", "forecast"]
+    title: str
+    body: str | None
+    date: str
+    protocol: str
+    metric: str
+    definition: MetricDefinition | None
+    arms: list[str]
+    against_arms: list[str]
+    where: dict[str, list[Any]]
+    rule: Literal["interval", "estimate"]
+    rule_in_words: str
+    registered_rule: str = Field(description="The rule as first sealed, before any amendment.")
+    thresholds: Thresholds
+    unit: str = Field(description="Of the improvement: % or pp.")
+    alpha: float | None
+    registration: Registration
+    withdrawn: bool
+    decide_by: str | None
+    decision: Decision | None
+    runs: list[str]
+    blocks: Blocks | None
+    looks: list[Outcome]
+    breakdown: list[Group]
+    benchmarks: list[Group]
+    task_values: list[TaskValues]
+    superseded: list[Superseded]
+    amendments: list[Amendment]
+    twins: list[str] = Field([], description="Other claims about the same measure and arms; at most ten.")
+    caveats: list[Caveat] = []

@@ -1,0 +1,96 @@
+"""Judges a whole study."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from onrecord.errors import listing
+from onrecord.figures import count
+from onrecord.ledger.study import Ledger
+from onrecord.records.study import VERDICTS
+from onrecord.tables.frame import Frame, empty_frame
+from onrecord.verdicts.caveats import with_caveats
+from onrecord.verdicts.claims import ProtocolJudge, latest_decision
+from onrecord.verdicts.descriptions import define
+from onrecord.verdicts.history import summarise_revision, summarise_run
+from onrecord.verdicts.kill_criteria import kill_state
+from onrecord.verdicts.overview import Judgement, KillState, Milestone
+from onrecord.verdicts.protocols import summarise, unguarded_failures
+from onrecord.verdicts.results import ClaimResult
+
+_AS_A_COUNT = {"quality_tradeoff": "met at a cost in quality", "grey_zone": "in the grey zone"}
+
+
+def judge(ledger: Ledger, frames: Mapping[str, Frame]) -> Judgement:
+    """`frames` holds the rows of each protocol that has any."""
+    study = ledger.study
+    judges = {
+        key: ProtocolJudge(ledger, ledger.terms(key), frames.get(key) or empty_frame())
+        for key in ledger.protocol_ids
+    }
+    judged = [judges[claim.protocol].judge(claim_id) for claim_id, claim in ledger.claims.items()]
+    claims = {claim.id: claim for claim in with_caveats(ledger, judged, _unguarded(judges, judged))}
+    data = [one.observed for one in judges.values() if one.terms.runs and one.observed]
+    kill_criteria = [kill_state(ledger, *item, claims, data) for item in study.kill_criteria.items()]
+
+    def milestone(name: str, title: str, date: str | None) -> Milestone:
+        return Milestone(id=name, title=title, date=date, decision=latest_decision(ledger, f"study/{name}"))
+
+    checkpoints = sorted(study.checkpoints.items(), key=lambda item: item[1].date)
+    return Judgement(
+        title=study.title or ledger.id,
+        date=study.date,
+        body=study.body,
+        summary=_summary(list(claims.values()), kill_criteria),
+        checked_on=max(
+            (item.date for item in ledger.revisions.values() if item.action == "recheck"), default=None
+        ),
+        metrics=[define(*item) for item in study.metrics.items()],
+        claims=list(claims.values()),
+        kill_criteria=kill_criteria,
+        checkpoints=[
+            milestone(name, checkpoint.title or name, checkpoint.date) for name, checkpoint in checkpoints
+        ],
+        checklist=[milestone(name, text, None) for name, text in study.checklist.items()],
+        threats=study.threats,
+        protocols=[summarise(one.terms, one.observed) for one in judges.values() if one.terms.protocol],
+        runs=[summarise_run(ledger, *item) for item in ledger.runs.items()],
+        revisions=[summarise_revision(ledger, *item) for item in ledger.revisions.items()],
+    )
+
+
+def _unguarded(judges: dict[str, ProtocolJudge], claims: list[ClaimResult]) -> dict[str, str]:
+    notes = {}
+    for claim in claims:
+        one = judges[claim.protocol]
+        if claim.tasks and claim.look and one.observed:
+            notes[claim.id] = unguarded_failures(one.observed, one.terms.claims[claim.id], claim.look)
+    return {claim_id: note for claim_id, note in notes.items() if note}
+
+
+def _summary(claims: list[ClaimResult], kill_criteria: list[KillState]) -> str:
+    tally, total = Counter(claim.verdict for claim in claims), count(len(claims), "claim")
+    words = {
+        verdict: _AS_A_COUNT.get(verdict, verdict.replace("_", " ")) for verdict in VERDICTS if tally[verdict]
+    }
+    if not claims:
+        text = "No claim is registered yet."
+    elif tally["not_measured"] == len(claims):
+        text = f"Nothing is measured yet for the {total} registered here, so the answer is unknown."
+    elif len(claims) == 1:
+        text = f"The one claim is {words[claims[0].verdict]} ({claims[0].registration.replace('_', ' ')})."
+    else:
+        parts = (
+            f"{tally[verdict]:,} {'is' if tally[verdict] == 1 else 'are'} {word}"
+            for verdict, word in words.items()
+        )
+        text = f"Of {total}, {listing(parts, len(VERDICTS), last=' and ')}."
+        labels = Counter(claim.registration.replace("_", " ") for claim in claims)
+        parts = (f"{number:,} {label}" for label, number in sorted(labels.items()))
+        text += (
+            f" All are {next(iter(labels))}."
+            if len(labels) == 1
+            else f" By registration: {', '.join(parts)}."
+        )
+    if triggered := [criterion.id for criterion in kill_criteria if criterion.state == "triggered"]:
+        text += f" A reason to stop has been met: {listing(triggered)}."
+    return text
