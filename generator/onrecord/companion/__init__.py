@@ -1,0 +1,1 @@
+"""The published JSON. Pages are drawn from it and from nothing else."""

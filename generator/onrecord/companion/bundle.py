@@ -1,0 +1,103 @@
+"""The companion as a whole, and the files that it becomes."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from onrecord.companion.models import (
+    SCHEMAS,
+    BaselineFile,
+    ClaimEvidence,
+    IndexedStudy,
+    IndexFile,
+    Pages,
+    ProvenanceFile,
+    RecordsFile,
+    SealedRecord,
+    VerdictsFile,
+)
+from onrecord.companion.readings import Series, series_of
+from onrecord.digests import digest_of_bytes
+from onrecord.records.schemas import schema_of
+from onrecord.verdicts.results import ClaimResult
+
+# A large file stays on disk, and is copied from there.
+Files = dict[str, bytes | Path]
+
+
+@dataclass(frozen=True)
+class StudyData:
+    baseline: BaselineFile
+    verdicts: VerdictsFile
+    records: RecordsFile
+    provenance: ProvenanceFile
+    # Tables and tokens, by their path from the study's folder.
+    attachments: Mapping[str, bytes | Path] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return self.verdicts.study
+
+    @cached_property
+    def claims(self) -> dict[str, ClaimResult]:
+        return {claim.id: claim for claim in self.verdicts.claims}
+
+    @cached_property
+    def sealed(self) -> dict[str, SealedRecord]:
+        return {record.id: record for record in self.records.records}
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {record_id: index for index, record_id in enumerate(self.sealed)}
+
+    @cached_property
+    def commits(self) -> dict[str, str | None]:
+        return {item.id: item.commit for item in self.provenance.commits}
+
+    @cached_property
+    def evidence(self) -> dict[str, ClaimEvidence]:
+        return {item.id: item for item in self.provenance.claims}
+
+    @cached_property
+    def series(self) -> dict[str, Series]:
+        return series_of(self.baseline)
+
+
+def as_json(value: Any) -> bytes:
+    # A model holds only the keys that its digest covers.
+    plain = (
+        value.model_dump(exclude_unset=isinstance(value, BaselineFile | RecordsFile))
+        if isinstance(value, BaseModel)
+        else value
+    )
+    return json.dumps(plain, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def companion_files(studies: list[StudyData], pages: Pages) -> Files:
+    files: Files = {f"data/schemas/{name}.json": as_json(schema_of(model)) for name, model in SCHEMAS.items()}
+    indexed = []
+    for study in studies:
+        own: Files = {
+            f"{name}.json": as_json(getattr(study, name))
+            for name in ("baseline", "verdicts", "records", "provenance")
+        }
+        own |= study.attachments
+        digests = {path: digest_of_bytes(data) for path, data in own.items() if isinstance(data, bytes)}
+        own["baseline.json.sha256"] = checksum = checksum_line(digests["baseline.json"])
+        digests["baseline.json.sha256"] = digest_of_bytes(checksum)
+        digests |= {run.table: run.table_digest for run in study.verdicts.runs if run.table}
+        files |= {f"data/{study.id}/{path}": data for path, data in own.items()}
+        indexed.append(
+            IndexedStudy(id=study.id, title=study.verdicts.title, files=dict(sorted(digests.items())))
+        )
+    return files | {"data/index.json": as_json(IndexFile(schema_version=1, studies=indexed, pages=pages))}
+
+
+def checksum_line(digest: str) -> bytes:
+    """As `sha256sum -c` reads it."""
+    return f"{digest.removeprefix('sha256:')}  baseline.json\n".encode()

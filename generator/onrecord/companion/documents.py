@@ -1,0 +1,60 @@
+"""The three files that depend on the sealed records alone."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from onrecord.companion.baseline import baseline_content
+from onrecord.companion.models import BaselineFile, RecordsFile, VerdictsFile
+from onrecord.digests import digest_of
+from onrecord.ledger.columns import named_columns
+from onrecord.ledger.study import Ledger
+from onrecord.tables.frame import Frame
+from onrecord.verdicts.study import judge
+
+TablePath = Callable[[str], Path]
+
+
+def baseline_file(ledger: Ledger) -> BaselineFile:
+    return BaselineFile.model_validate(_digested(ledger, baseline_content(ledger)))
+
+
+def verdicts_file(ledger: Ledger, table: TablePath) -> VerdictsFile:
+    frames = {key: frame for key in ledger.protocol_ids if (frame := protocol_frame(ledger, key, table))}
+    judgement = judge(ledger, frames)
+    header = _digested(ledger, {"inputs": ledger.inputs, **judgement.model_dump()})
+    return VerdictsFile.model_validate(header | dict(judgement))
+
+
+def records_file(ledger: Ledger) -> RecordsFile:
+    records = [
+        {
+            "id": entry.id,
+            "digest": entry.seal.record,
+            "record": entry.raw,
+            "seal": entry.seal.raw,
+            "seal_digest": entry.seal.digest,
+        }
+        for entry in ledger.ordered
+    ]
+    return RecordsFile.model_validate(_digested(ledger, {"records": records}))
+
+
+def protocol_frame(
+    ledger: Ledger, protocol_id: str, table: TablePath, also: Iterable[str] = ()
+) -> Frame | None:
+    """The rows of the protocol's runs, withdrawn or not, in the columns that its records name."""
+    terms = ledger.terms(protocol_id)
+    tables = {
+        key: (table(key), run.columns) for key, run in terms.runs.items() if not ledger.is_redacted(key)
+    }
+    if not tables or terms.protocol is None:
+        return None
+    from onrecord.tables.load import load_frame
+
+    return load_frame(tables, {"accepted", *named_columns(terms), *also})
+
+
+def _digested(ledger: Ledger, content: dict[str, Any]) -> dict[str, Any]:
+    document = {"schema_version": 1, "study": ledger.id, **content}
+    return document | {"digest": digest_of(document)}

@@ -1,0 +1,90 @@
+"""From a project's folders to its companion."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from onrecord import clock
+from onrecord.companion.bundle import StudyData
+from onrecord.companion.documents import baseline_file, records_file, verdicts_file
+from onrecord.companion.models import Witness
+from onrecord.companion.provenance import provenance_file
+from onrecord.errors import OnrecordError, Problem
+from onrecord.ledger.folder import Folder
+from onrecord.ledger.layout import Layout
+from onrecord.ledger.review import review
+from onrecord.ledger.study import Ledger
+from onrecord.provenance.history import History
+from onrecord.provenance.witnesses import stored_tokens
+
+
+@dataclass
+class Gathered:
+    studies: dict[str, StudyData] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    # Files that were left out, each with why.
+    left_out: dict[str, str] = field(default_factory=dict)
+    # The file of each record that is in `studies`, by study and id.
+    files: dict[tuple[str, str], str] = field(default_factory=dict)
+
+
+def gather(layout: Layout, as_of: str, history: History, *, with_drafts: bool = False) -> Gathered:
+    """Every study that is whole. With drafts, those that have no problem stand under provisional seals."""
+    gathered = Gathered()
+    for folder in layout.folders():
+        try:
+            _add(gathered, folder, history, as_of, with_drafts)
+        except OnrecordError as error:
+            gathered.problems += [
+                *error.problems,
+                *(problem for draft in folder.drafts.values() for problem in draft.problems),
+            ]
+        gathered.problems += folder.misnamed
+    return gathered
+
+
+def study_data(
+    folder: Folder, ledger: Ledger, history: History, as_of: str, drafts: Iterable[str] = ()
+) -> StudyData:
+    verdicts, tokens = verdicts_file(ledger, folder.table), stored_tokens(folder, ledger)
+    witnesses = [
+        Witness(token=token.path, time=token.time, authority=token.authority, heads=token.heads)
+        for token in tokens
+    ]
+    return StudyData(
+        baseline_file(ledger),
+        verdicts,
+        records_file(ledger),
+        provenance_file(ledger, verdicts, history, witnesses, as_of, list(drafts)),
+        {run.table: folder.table(run.id) for run in verdicts.runs if run.table}
+        | {token.path: token.data for token in tokens},
+    )
+
+
+def _add(gathered: Gathered, folder: Folder, history: History, as_of: str, with_drafts: bool) -> None:
+    ledger, now = folder.ledger(), clock.stamp(clock.now())
+    reviewed = review(folder, ledger, folder.drafts.values(), now)
+    gathered.problems += reviewed.problems
+    shown = []
+    if with_drafts:
+        # Leaving one draft out can leave another without the record that it is about.
+        while faulty := {problem.file for problem in reviewed.problems}.intersection(
+            draft.file for draft in reviewed.drafts
+        ):
+            reviewed = review(
+                folder, ledger, [draft for draft in reviewed.drafts if draft.file not in faulty], now
+            )
+        ledger, shown = reviewed.ledger, [draft.id for draft in reviewed.drafts]
+    for draft in folder.drafts.values():
+        if draft.placeholders or draft.id not in shown:
+            gathered.left_out[draft.file] = "a draft with placeholders" if draft.placeholders else "a draft"
+    for run in folder.unsealed_runs:
+        gathered.left_out[run.file] = "a run that was never sealed; delete it and import again"
+    if ledger.has_study:
+        gathered.studies[folder.id] = study_data(folder, ledger, history, as_of, shown)
+        gathered.files |= {(folder.id, key): document.file for key, document in folder.documents.items()}
+    else:
+        gathered.left_out |= {
+            folder.documents[key].file: "its study is not sealed"
+            for key in ledger.entries
+            if key in folder.documents
+        }

@@ -1,0 +1,163 @@
+"""The files under data/. A later release may add fields, and never removes or renames one."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from onrecord.ledger.seals import Seal
+from onrecord.records.fields import Digest, Id, Moment
+from onrecord.records.kinds import KINDS
+from onrecord.verdicts.overview import Judgement
+from onrecord.verdicts.results import Published
+
+Value = bool | int | float | str | None
+
+
+class Digested(Published):
+    schema_version: Literal[1]
+    study: Id
+    digest: Digest = Field(description="Of this file's RFC 8785 form, without this key.")
+
+
+class Reading(Published):
+    status: Literal["measured", "unknown"]
+    value: Value
+    unit: str | None = None
+    source: str | None = None
+    title: str | None = None
+    note: str | None = None
+    window: dict[str, str] | None = None
+    sources: list[dict[str, str]] | None = None
+    causal: Literal[False] | None = None
+
+
+class Correction(Reading):
+    """The whole measurement as it stands after one revision."""
+
+    revision: str
+    date: str = Field(description="Of the revision.")
+    reason: str = Field(description="Why it was corrected.")
+    measured_on: str
+    unknown: str | None = Field(None, description="Why there is no value.")
+
+
+class Withdrawal(Published):
+    revision: str
+    date: str
+    reason: str
+
+
+class Point(Reading):
+    """One measurement, as first sealed."""
+
+    id: str
+    record: str
+    date: str
+    reason: str | None = Field(None, description="Why there is no value.")
+    corrections: list[Correction]
+    withdrawn: bool = False
+    withdrawal: Withdrawal | None = None
+
+
+class BaselineRecord(Published):
+    id: str
+    digest: Digest
+    redacted: bool = False
+
+
+class BaselineFile(Digested):
+    records: list[BaselineRecord]
+    measurements: list[Point]
+
+
+class VerdictsFile(Judgement, Digested):
+    inputs: Digest = Field(description="Of the sorted list of the study's seal digests.")
+
+
+class SealedRecord(Published):
+    id: Id
+    digest: Digest
+    record: dict[str, Any] | None = Field(description="As written. Null for a redacted baseline.")
+    seal: Seal
+    seal_digest: Digest
+
+
+class RecordsFile(Digested):
+    records: list[SealedRecord]
+
+
+class SealCommit(Published):
+    id: str
+    commit: str | None
+    committed_at: str | None
+
+
+class ClaimEvidence(Published):
+    """Null is unknown: there are no results yet, or no full history to read."""
+
+    id: str
+    committed_before_results: bool | None
+    witnessed_before_results: bool | None
+
+
+class Witness(Published):
+    token: str
+    time: Moment = Field(description="As the token states it. Only `verify --tsa-root` checks who signed it.")
+    authority: str
+    heads: list[Digest] = Field(
+        description="The token is over the RFC 8785 form of this list of seal digests."
+    )
+
+
+class Overdue(Published):
+    id: str
+    kind: Literal["checkpoint", "claim"]
+    date: str
+
+
+class ProvenanceFile(Published):
+    """All that depends on the day, on git or on an outside authority."""
+
+    schema_version: Literal[1]
+    study: Id
+    as_of: str
+    overdue: list[Overdue]
+    git: Literal["full", "shallow", "none"]
+    commits: list[SealCommit]
+    claims: list[ClaimEvidence]
+    witnesses: list[Witness]
+    drafts: list[str] = Field(description="Unsealed records that a preview shows. Empty on a built site.")
+
+
+class IndexedStudy(Published):
+    id: Id
+    title: str
+    files: dict[str, Digest] = Field(
+        description="The digest of each file's bytes, by its path from the study's folder."
+    )
+
+
+class Pages(Published):
+    """What the pages were drawn with, so that `verify` can draw them again."""
+
+    generator: str
+    own_templates: bool
+    site_name: str
+    site_url: str | None
+
+
+class IndexFile(Published):
+    schema_version: Literal[1]
+    studies: list[IndexedStudy]
+    pages: Pages
+
+
+SCHEMAS: dict[str, type[BaseModel]] = {
+    **KINDS,
+    "seal": Seal,
+    "index-file": IndexFile,
+    "baseline-file": BaselineFile,
+    "verdicts-file": VerdictsFile,
+    "records-file": RecordsFile,
+    "provenance-file": ProvenanceFile,
+}

@@ -1,0 +1,88 @@
+"""A baseline's points gathered by name, and what each name stands at today."""
+
+from dataclasses import dataclass
+
+from onrecord.companion.baseline import NOT_NAMED
+from onrecord.companion.models import BaselineFile, Point, Reading, VerdictsFile
+from onrecord.figures import UNKNOWN
+from onrecord.tables.frame import spelled
+
+
+@dataclass(frozen=True)
+class Series:
+    id: str
+    points: list[Point]
+
+    @property
+    def title(self) -> str:
+        return (
+            next((standing(point).title for point in reversed(self.points) if standing(point).title), None)
+            or self.id
+        )
+
+    @property
+    def latest(self) -> Point | None:
+        return next((point for point in reversed(self.points) if not point.withdrawn), None)
+
+    @property
+    def was_ever_measured(self) -> bool:
+        return any(
+            point.status == "measured" or point.corrections or point.withdrawn for point in self.points
+        )
+
+    @property
+    def is_known(self) -> bool:
+        return self.latest is not None and standing(self.latest).status == "measured"
+
+
+@dataclass(frozen=True)
+class Gap:
+    id: str
+    title: str
+    reason: str
+    point: Point | None
+
+
+def unknowns(series: dict[str, Series], verdicts: VerdictsFile) -> list[Gap]:
+    """What has no value today, in a baseline or from a run."""
+    titles = {metric.id: metric.title for metric in verdicts.metrics}
+    from_runs = {level.metric for protocol in verdicts.protocols for level in protocol.levels}
+    from_runs |= {claim.metric for claim in verdicts.claims if claim.arm}
+    gaps = []
+    for name in sorted({*series, *titles}):
+        one = series.get(name, Series(name, []))
+        reason = why_unknown(one.latest) if one.latest else "Its value was withdrawn." if one.points else None
+        if not one.is_known and not (name in from_runs and reason in (None, NOT_NAMED)):
+            since = " Runs have measured it since." if name in from_runs else ""
+            title = titles.get(name, name) if one.title == name else one.title
+            gaps.append(
+                Gap(name, title, (reason or "No baseline or complete run measures it.") + since, one.latest)
+            )
+    return gaps
+
+
+def series_of(baseline: BaselineFile) -> dict[str, Series]:
+    series: dict[str, Series] = {}
+    for point in baseline.measurements:
+        series.setdefault(point.id, Series(point.id, [])).points.append(point)
+    for one in series.values():
+        one.points.sort(key=measured_on)
+    return series
+
+
+def standing(point: Point) -> Reading:
+    return point.corrections[-1] if point.corrections else point
+
+
+def measured_on(point: Point) -> str:
+    return point.corrections[-1].measured_on if point.corrections else point.date
+
+
+def why_unknown(point: Point) -> str | None:
+    return point.corrections[-1].unknown if point.corrections else point.reason
+
+
+def value_text(reading: Reading) -> str:
+    if reading.value is None:
+        return UNKNOWN
+    return spelled(reading.value) + (f" {reading.unit}" if reading.unit else "")

@@ -1,0 +1,119 @@
+"""The one spelling of each figure. Pages, the references in authors' prose, and `verify` all take it from here."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from onrecord.companion.bundle import StudyData
+from onrecord.companion.models import Point
+from onrecord.companion.readings import measured_on, standing, value_text
+from onrecord.errors import suggest
+from onrecord.figures import UNKNOWN, amount, amount_with_interval, quantity, quantity_with_interval
+from onrecord.verdicts.results import ClaimResult, Comparison, Improvement, Level
+
+REFERENCE = re.compile(r"\[\[ ?([A-Za-z0-9][\w-]*/[\w./-]+) ?\]\]", re.ASCII)
+_MEASUREMENT_FIELDS = ("value", "date", "source", "original")
+_PARTS = {
+    "improvement": ("estimate", "low", "high"),
+    "arm": ("value", "low", "high"),
+    "against": ("value", "low", "high"),
+}
+_CLAIM_FIELDS = [
+    *("verdict", "registration", "reason", "rule", "tasks", "title", *_PARTS),
+    *(f"{figure}.{part}" for figure, parts in _PARTS.items() for part in parts),
+]
+
+
+class Quote(NamedTuple):
+    text: str
+    study: str
+    # The claim whose page gives the figure's source and date. For a measurement, the study's page does.
+    claim: str | None = None
+
+
+class BrokenReference(Exception):
+    def __init__(self, cause: str, remedy: str) -> None:
+        self.cause, self.remedy = cause, remedy
+
+
+def quote(studies: Mapping[str, StudyData], reference: str) -> Quote:
+    """`study/claim.field`, `study/measurement` for its latest point, or `study/baseline.measurement`."""
+    study_id, _, rest = reference.partition("/")
+    if study_id not in studies:
+        raise BrokenReference(f"`[[{reference}]]` names no sealed study", suggest(study_id, studies))
+    study = studies[study_id]
+    name, _, field = rest.replace("/", ".").partition(".")
+    if name in study.claims and not (name in study.series and field in ("", *_MEASUREMENT_FIELDS)):
+        if field not in _CLAIM_FIELDS:
+            raise BrokenReference(
+                f"`[[{reference}]]` names no figure of that claim", suggest(field, _CLAIM_FIELDS)
+            )
+        return Quote(claim_text(study.claims[name], field), study_id, name)
+    measurement, _, detail = field.partition(".")
+    points = study.series[measurement].points if measurement in study.series else []
+    point = next((point for point in points if point.record == name), None)
+    if point and (detail or "value") in _MEASUREMENT_FIELDS:
+        return Quote(_point_text(point, detail), study_id)
+    if name in study.series and (field or "value") in _MEASUREMENT_FIELDS:
+        return Quote(_point_text(study.series[name].latest, field), study_id)
+    if any(record.redacted for record in study.baseline.records) and name not in study.series:
+        return Quote(UNKNOWN, study_id)  # A redaction takes the names away along with the values.
+    known = [*(f"{claim}.improvement" for claim in study.claims), *study.series]
+    raise BrokenReference(f"`[[{reference}]]` names no sealed claim or measurement", suggest(rest, known))
+
+
+def words(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def verdict_text(claim: ClaimResult) -> str:
+    """A verdict never travels without its registration."""
+    withdrawn = ", withdrawn" if claim.withdrawn and claim.verdict != "withdrawn" else ""
+    return f"{words(claim.verdict)} ({words(claim.registration)}{withdrawn})"
+
+
+def improvement_text(found: Improvement | None, unit: str, marks: list[float]) -> str:
+    return amount_with_interval(found.estimate, found.low, found.high, unit, marks) if found else UNKNOWN
+
+
+def level_text(found: Level | None, unit: str | None, marks: list[float]) -> str:
+    return quantity_with_interval(found.value, found.low, found.high, unit, marks) if found else UNKNOWN
+
+
+def figure_text(claim: ClaimResult, figures: Comparison, name: str) -> str:
+    """One of the three figures, of the claim or of a part of it, in the claim's units."""
+    if name == "improvement":
+        return improvement_text(figures.improvement, claim.unit, claim.thresholds.amounts)
+    return level_text(getattr(figures, name), _unit(claim), claim.thresholds.targets)
+
+
+def claim_text(claim: ClaimResult, field: str) -> str:
+    figure, _, part = field.partition(".")
+    if figure not in _PARTS:
+        tasks = UNKNOWN if claim.tasks is None else f"{claim.tasks:,}"
+        plain = {
+            "registration": words(claim.registration),
+            "reason": claim.reason,
+            "rule": claim.rule_in_words,
+        }
+        return (plain | {"verdict": verdict_text(claim), "tasks": tasks, "title": claim.title})[field]
+    if not part:
+        return figure_text(claim, claim, figure)
+    value = getattr(getattr(claim, figure), part, None)
+    if figure == "improvement":
+        return amount(value, claim.unit, claim.thresholds.amounts)
+    return quantity(value, _unit(claim), claim.thresholds.targets)
+
+
+def _unit(claim: ClaimResult) -> str | None:
+    return claim.definition.unit if claim.definition else None
+
+
+def _point_text(point: Point | None, field: str) -> str:
+    if point and field == "original":
+        return value_text(point)
+    if point is None or point.withdrawn:
+        return UNKNOWN
+    return {"date": measured_on(point), "source": standing(point).source or UNKNOWN}.get(field) or value_text(
+        standing(point)
+    )

@@ -1,0 +1,152 @@
+"""RFC 3161 timestamps over a study's newest seals.
+
+A token is over the RFC 8785 form of a sorted list of seal digests. Through `after`, that covers
+every seal before them. Tokens lie in witnesses/<name>.tsr, each with its list in <name>.json.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import rfc8785
+
+from onrecord import clock
+from onrecord.digests import digest_of_bytes, load_json, short
+from onrecord.errors import OnrecordError, Problem
+from onrecord.files import write_file
+from onrecord.ledger.folder import Folder
+from onrecord.ledger.integrity import RESTORE
+from onrecord.ledger.study import Ledger
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
+
+TOKEN_PATH = re.compile(r"witnesses/[a-z0-9-]+\.tsr")
+
+
+@dataclass(frozen=True)
+class Token:
+    path: str
+    data: bytes
+    heads: list[str]
+    time: str
+    authority: str
+
+
+def timestamp_request(heads: list[str]) -> tuple[bytes, int]:
+    """The request, and the nonce that its answer must repeat."""
+    client = _client()
+    builder = (
+        client.TimestampRequestBuilder()
+        .data(rfc8785.dumps(heads))
+        .hash_algorithm(client.HashAlgorithm.SHA256)
+    )
+    request = builder.nonce(nonce=True).cert_request(cert_request=True).build()
+    return request.as_bytes(), request.nonce
+
+
+def read_token(data: bytes, heads: list[str], shown: str, nonce: int | None = None) -> Token:
+    """Checks what a token is over, but not who signed it."""
+    response = _decode(data, shown)
+    info = response.tst_info
+    if info.message_imprint.message != hashlib.sha256(rfc8785.dumps(heads)).digest():
+        raise OnrecordError(
+            Problem(
+                "this token is for other seals than those it is said to cover",
+                "It is no evidence for these",
+                shown,
+            )
+        )
+    if nonce is not None and info.nonce != nonce:
+        raise OnrecordError(
+            Problem("this token answers another request", "Try again, or another authority", shown)
+        )
+    path = f"witnesses/{info.gen_time:%Y%m%d}-{short(digest_of_bytes(data))}.tsr"
+    return Token(path, data, heads, clock.stamp(info.gen_time), _signer(response))
+
+
+def check_signature(token: Token, roots: list["Certificate"], shown: str) -> None:
+    client = _client()
+    try:
+        verifier = client.VerifierBuilder(roots=roots).build()
+        verifier.verify_message(_decode(token.data, shown), rfc8785.dumps(token.heads))
+    except (client.VerificationError, ValueError) as error:
+        cause = f"this token does not verify against the roots named: {str(error).splitlines()[0][:120]}"
+        raise OnrecordError(
+            Problem(cause, "Name the root of the authority that signed it, if you trust that", shown)
+        ) from None
+
+
+def load_roots(files: Iterable[Path]) -> list["Certificate"]:
+    roots = []
+    for file in files:
+        _client()
+        from cryptography.x509 import load_pem_x509_certificates
+
+        try:
+            roots += load_pem_x509_certificates(file.read_bytes())
+        except ValueError:
+            raise OnrecordError(
+                Problem("this holds no PEM certificate", "Name the authority's root, as PEM", str(file))
+            ) from None
+    return roots
+
+
+def store(folder: Folder, token: Token) -> None:
+    file = folder.path / token.path
+    write_file(file.with_suffix(".json"), json.dumps({"heads": token.heads}, indent=2).encode() + b"\n")
+    write_file(file, token.data)
+
+
+def stored_tokens(folder: Folder, ledger: Ledger) -> list[Token]:
+    tokens, known = [], {entry.seal.digest for entry in ledger.ordered}
+    for file in sorted((folder.path / "witnesses").glob("*.tsr")):
+        shown = f"{folder.shown}/witnesses/{file.name}"
+        try:
+            heads = [str(head) for head in load_json(file.with_suffix(".json").read_bytes())["heads"]]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise OnrecordError(
+                Problem(f"its list of seals, {file.stem}.json, is missing or damaged", RESTORE, shown)
+            ) from None
+        if not known.issuperset(heads):
+            raise OnrecordError(
+                Problem("this token is for seals that the study no longer has", RESTORE, shown)
+            )
+        tokens.append(read_token(file.read_bytes(), heads, shown))
+    return sorted(tokens, key=lambda token: token.time)
+
+
+def _decode(data: bytes, shown: str) -> Any:
+    try:
+        response = _client().decode_timestamp_response(data)
+    except ValueError:
+        raise OnrecordError(
+            Problem("this is not a granted RFC 3161 timestamp", "Get one from a timestamp authority", shown)
+        ) from None
+    return response
+
+
+def _signer(response: Any) -> str:
+    from cryptography.x509 import load_der_x509_certificate
+
+    serials = {signer.serial_number for signer in response.signed_data.signer_infos}
+    certificates = map(load_der_x509_certificate, response.signed_data.certificates)
+    return min(
+        (item.subject.rfc4514_string() for item in certificates if item.serial_number in serials),
+        default="unnamed",
+    )
+
+
+def _client() -> ModuleType:
+    try:
+        import rfc3161_client
+    except ImportError:
+        raise OnrecordError(
+            Problem("timestamps need an extra", "Install onrecord again with `[witness]`")
+        ) from None
+    return rfc3161_client
