@@ -1,0 +1,83 @@
+"""The author's own Markdown pages, in which `[[study/claim.figure]]` quotes a figure."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from onrecord.companion.bundle import StudyData
+from onrecord.companion.references import REFERENCE, BrokenReference, quote
+from onrecord.errors import Problem
+from onrecord.site.escaping import as_markdown
+from onrecord.site.paths import HOME, page_path
+
+STUDIES_MARK = "[[studies]]"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+_CODE_OR_REFERENCE = re.compile(
+    rf"^[ \t]*(?P<fence>`{{3,}}|~{{3,}})[^`\n]*\n.*?^[ \t]*(?P=fence)"
+    rf"|(?P<ticks>`+)[^\n]+?(?P=ticks)|<!--.*?-->|(?P<quoted>{REFERENCE.pattern})",
+    re.MULTILINE | re.DOTALL | re.ASCII,
+)
+
+
+def expand(text: str, path: str, studies: Mapping[str, StudyData], study_list: str) -> str:
+    """`path` is the page's, within the docs folder. A broken reference stays as it was typed."""
+
+    def replace(match: re.Match[str]) -> str:
+        if not match["quoted"]:
+            return match[0]
+        reference = match["quoted"].strip("[ ]")
+        try:
+            found = quote(studies, reference)
+        except BrokenReference:
+            return match[0]
+        target = "../" * path.count("/") + page_path(found.study, found.claim)
+        return f'[<span data-figure="{as_markdown(reference)}">{as_markdown(found.text)}</span>]({target})'
+
+    text = _CODE_OR_REFERENCE.sub(replace, text)
+    if path not in (HOME, "README.md"):
+        return text
+    before, mark, after = text.partition(STUDIES_MARK)
+    return f"{before}\n\n{study_list}\n\n{after}" if mark or studies else text
+
+
+def page_problems(root: Path, docs: Path, studies: Mapping[str, StudyData]) -> Iterator[Problem]:
+    for file in author_files(docs):
+        shown = file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
+        if file.is_symlink() and not file.resolve().is_relative_to(root):
+            yield Problem(
+                "this symbolic link would publish a file from outside the project",
+                "Copy the file here",
+                shown,
+            )
+        elif file.suffix in MARKDOWN_SUFFIXES:
+            yield from _reference_problems(file, shown, studies)
+
+
+def author_files(docs: Path) -> Iterator[Path]:
+    """As MkDocs finds them, links to folders included."""
+    seen, folders = set(), [docs] if docs.is_dir() else []
+    while folders:
+        folder = folders.pop()
+        if folder.is_symlink():
+            yield folder
+        if folder.resolve() not in seen and (
+            not folder.is_symlink() or folder.resolve().is_relative_to(docs.parent)
+        ):
+            seen.add(folder.resolve())
+            children = [child for child in sorted(folder.iterdir()) if not child.name.startswith(".")]
+            folders += [child for child in children if child.is_dir()]
+            yield from (child for child in children if not child.is_dir())
+
+
+def _reference_problems(file: Path, shown: str, studies: Mapping[str, StudyData]) -> Iterator[Problem]:
+    try:
+        text = file.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        yield Problem("this is not UTF-8", "Save it as UTF-8", shown)
+        return
+    for match in _CODE_OR_REFERENCE.finditer(text):
+        try:
+            if match["quoted"]:
+                quote(studies, match["quoted"].strip("[ ]"))
+        except BrokenReference as broken:
+            yield Problem(broken.cause, broken.remedy, shown, text.count("\n", 0, match.start()) + 1)

@@ -1,0 +1,130 @@
+"""Builds with MkDocs into a hidden folder, which then takes the last site's place in one step."""
+
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from onrecord.errors import OnrecordError, Problem
+from onrecord.files import replacing_folder
+from onrecord.ledger.layout import Layout
+
+if TYPE_CHECKING:
+    from mkdocs.config.defaults import MkDocsConfig
+
+    from onrecord.site.compose import Site
+
+_SIGNS_OF_A_SITE = ("data/index.json", "sitemap.xml", "404.html")
+
+
+def build_site(layout: Layout, site_dir: Path | None, as_of: str) -> tuple[Path, "Site"]:
+    from mkdocs.commands.build import build
+
+    # MkDocs dates its sitemap by this, so that two builds for one day have the same bytes.
+    epoch = int(datetime.fromisoformat(as_of).replace(tzinfo=UTC).timestamp())
+    with _mkdocs(layout, SOURCE_DATE_EPOCH=str(max(epoch, 0))), layout.lock("site"):
+        config = load_config(layout)
+        target = Path(os.path.normpath((site_dir or Path(config.site_dir)).absolute()))
+        refuse_to_replace(layout, Path(config.docs_dir), target, _SIGNS_OF_A_SITE)
+        plugin: Any = config.plugins["onrecord"]
+        plugin.config.as_of = as_of
+        config.plugins.on_startup(command="build", dirty=False)
+        try:
+            with replacing_folder(target) as partial:
+                config.site_dir = str(partial)
+                build(config)
+                keep_hidden(target, partial)
+        finally:
+            config.plugins.on_shutdown()
+    return target, plugin.site
+
+
+def serve_site(layout: Layout, address: str) -> None:
+    from mkdocs.commands.serve import serve
+
+    with _mkdocs(layout, logging.INFO):
+        load_config(layout)
+        serve(str(layout.config), livereload=True, dev_addr=address)
+
+
+def load_config(layout: Layout) -> "MkDocsConfig":
+    import mkdocs.config
+
+    with _mkdocs(layout):
+        config = mkdocs.config.load_config(str(layout.config))
+    if "onrecord" not in config.plugins:
+        raise OnrecordError(
+            Problem("the plugin `onrecord` is not listed", "Run `onrecord init`", layout.config.name)
+        )
+    return config
+
+
+def refuse_to_replace(layout: Layout, docs: Path, target: Path, signs: tuple[str, ...]) -> None:
+    """The target is replaced whole, so it must hold nothing but an earlier output."""
+    real, sources = target.resolve(), (layout.records.resolve(), docs.resolve(), layout.root / ".git")
+    if any(real.is_relative_to(source) or source.is_relative_to(real) for source in sources):
+        raise OnrecordError(
+            Problem("this folder overlaps the project's own files", "Name another", str(target))
+        )
+    is_empty = not target.exists() or (
+        target.is_dir() and all(child.name.startswith(".") for child in target.iterdir())
+    )
+    if not is_empty and not any((target / sign).is_file() for sign in signs):
+        raise OnrecordError(
+            Problem(
+                "this holds files that onrecord did not write", "Name a new or an empty folder", str(target)
+            )
+        )
+
+
+def keep_hidden(old: Path, new: Path) -> None:
+    """As MkDocs does, for a `.git` or a `.nojekyll` in the site's folder."""
+    for child in old.glob(".*") if old.is_dir() else ():
+        if child.is_dir() and not child.is_symlink():
+            shutil.copytree(child, new / child.name, symlinks=True, dirs_exist_ok=True)
+        elif not (new / child.name).exists():
+            shutil.copy2(child, new / child.name, follow_symlinks=False)
+
+
+@contextmanager
+def _mkdocs(layout: Layout, level: int = logging.WARNING, **environment: str) -> Iterator[None]:
+    """Runs MkDocs with its log on standard error, and its failures as ours."""
+    from mkdocs.exceptions import Abort, MkDocsException
+
+    environment |= {"NO_MKDOCS_2_WARNING": "1"}
+    logger, handler = logging.getLogger("mkdocs"), logging.StreamHandler()
+    handler.addFilter(lambda record: level < logging.WARNING or not _is_reporting_our_error())
+    before = (dict(os.environ), logger.handlers, logger.level, logger.propagate)
+    os.environ.update(environment)
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(level)
+    try:
+        yield
+    except (Abort, MkDocsException) as error:
+        if ours := _our_cause(error):
+            raise ours from None
+        raise OnrecordError(
+            Problem(f"MkDocs stopped: {error.message}", "Mend what it reports", layout.config.name)
+        ) from None
+    finally:
+        for name in environment:
+            os.environ.pop(name)
+        os.environ.update({name: before[0][name] for name in environment if name in before[0]})
+        logger.handlers, logger.propagate = before[1], before[3]
+        logger.setLevel(before[2])
+
+
+def _our_cause(error: BaseException | None) -> OnrecordError | None:
+    while error is not None and not isinstance(error, OnrecordError):
+        error = error.__cause__ or error.__context__
+    return error
+
+
+def _is_reporting_our_error() -> bool:
+    """MkDocs logs the plugin's problems before it stops, and the command prints them again."""
+    return _our_cause(sys.exception()) is not None

@@ -1,0 +1,122 @@
+"""Everything that onrecord adds to a site, as plain files. The plugin and `export` both start here."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from onrecord.companion.bundle import Files, companion_files
+from onrecord.companion.gather import Gathered, gather
+from onrecord.companion.models import Pages
+from onrecord.companion.references import BrokenReference, quote
+from onrecord.errors import OnrecordError, Problem, refuse
+from onrecord.ledger.layout import Layout
+from onrecord.provenance.history import read_history
+from onrecord.site import author_pages, paths
+from onrecord.site.escaping import as_html
+from onrecord.site.pages import Renderer
+from onrecord.site.prose import references_of
+
+TEMPLATES_FOLDER = "site_templates"
+Nav = list[dict[str, "str | Nav"]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    site_name: str
+    site_url: str | None
+    docs: Path
+    folder_urls: bool
+    as_of: str
+    # A preview shows drafts, and shows problems instead of failing on them.
+    preview: bool = False
+
+
+@dataclass
+class Site:
+    renderer: Renderer
+    files: Files
+    study_list: str
+    left_out: dict[str, str]
+    problems: list[Problem] = field(default_factory=list)
+
+    def expand(self, text: str, path: str) -> str:
+        """One of the author's own pages, with its references filled in."""
+        return author_pages.expand(text, path, self.renderer.studies, self.study_list)
+
+    @property
+    def nav(self) -> Nav:
+        """Claims stay out of it: thousands of entries would slow every page."""
+        studies: Nav = [
+            {str(as_html(study.verdicts.title)): paths.page_path(study.id)}
+            for study in self.renderer.studies.values()
+        ]
+        results: Nav = [{"Supported claims": paths.SUPPORTED}, {"Negative results": paths.NEGATIVE}]
+        return [*results, {"Studies": studies}] if studies else results
+
+
+def compose_site(layout: Layout, settings: Settings) -> Site:
+    try:
+        gathered = gather(layout, settings.as_of, read_history(layout.root), with_drafts=settings.preview)
+    except OnrecordError as error:
+        gathered = Gathered(problems=list(error.problems))
+    # While a study is unreadable, references to it are not known to be broken.
+    problems = gathered.problems or list(site_problems(layout, settings.docs, gathered))
+    if not settings.preview:
+        refuse(problems)
+    templates = layout.root / TEMPLATES_FOLDER
+    site_url = settings.site_url and settings.site_url.rstrip("/") + "/"
+    pages = Pages(
+        generator=version("onrecord"),
+        own_templates=templates.is_dir(),
+        site_name=settings.site_name,
+        site_url=site_url,
+    )
+    renderer = Renderer(
+        gathered.studies, pages, templates if pages.own_templates else None, folder_urls=settings.folder_urls
+    )
+    files = renderer.files() | companion_files(list(gathered.studies.values()), pages)
+    taken = (
+        settings.docs / path
+        for path in files
+        if path != paths.STYLE and os.path.lexists(settings.docs / path)
+    )
+    refuse(
+        Problem("onrecord writes a file at this path", "Move yours", os.path.relpath(file, layout.root))
+        for file in taken
+    )
+    if not any((settings.docs / name).exists() for name in (paths.HOME, "README.md", "index.html")):
+        files[paths.HOME] = renderer.page("home.md", paths.HOME, "Home").encode()
+    if settings.preview:
+        files = (
+            _stand_ins(
+                renderer, [problem.file for problem in problems if problem.file] + list(gathered.left_out)
+            )
+            | files
+        )
+    return Site(renderer, files, renderer.study_list(), gathered.left_out, problems)
+
+
+def site_problems(layout: Layout, docs: Path, gathered: Gathered) -> Iterator[Problem]:
+    """References that name nothing, and links that lead out of the project."""
+    yield from author_pages.page_problems(layout.root, docs, gathered.studies)
+    for study in gathered.studies.values():
+        for sealed in study.records.records:
+            for reference in references_of(sealed.record or {}):
+                try:
+                    quote(gathered.studies, reference)
+                except BrokenReference as broken:
+                    yield Problem(
+                        broken.cause, broken.remedy, gathered.files[study.id, sealed.id], field="body"
+                    )
+
+
+def _stand_ins(renderer: Renderer, files: list[str]) -> Files:
+    """A page at the address of each record that cannot be shown, so that an open tab reloads into its error."""
+    stand_ins: Files = {}
+    for file in map(Path, files):
+        if len(file.parts) > 2 and file.parts[0] == "records":
+            for path in (paths.page_path(file.parts[1]), paths.page_path(file.parts[1], file.stem)):
+                stand_ins[path] = renderer.page("unfinished.md", path, "Unfinished draft").encode()
+    return stand_ins

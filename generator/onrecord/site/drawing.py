@@ -1,0 +1,109 @@
+"""The parts of a chart. Across, positions are percentages; down, they are pixels.
+
+A chart therefore fits any width while its text keeps its size.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from onrecord.site.escaping import as_html
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    start: float
+    end: float
+    logarithmic: bool = False
+
+    @classmethod
+    def around(
+        cls, values: Iterable[float], start: float, end: float, *, logarithmic: bool = False
+    ) -> "Scale":
+        points = [math.log10(value) if logarithmic else max(-1e300, min(value, 1e300)) for value in values]
+        low, high = min(points), max(points)
+        margin = (
+            max((high - low) * 0.1, abs(high) * 1e-6, 1e-300)
+            if high > low
+            else max(abs(high) * 0.1, 1e-300)
+            if high
+            else 1
+        )
+        return cls(low - margin, high + margin, start, end, logarithmic)
+
+    def __call__(self, value: float) -> float:
+        share = ((math.log10(value) if self.logarithmic else value) - self.low) / (self.high - self.low)
+        return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
+
+    def holds(self, value: float | None) -> bool:
+        return value is not None and self.low <= value <= self.high
+
+    def ticks(self) -> list[float]:
+        if self.logarithmic:
+            powers = range(max(math.ceil(self.low), -300), min(math.floor(self.high), 300) + 1)
+            return [10.0**power for power in powers[:: len(powers) // 5 + 1]]
+        rough = (self.high - self.low) / 5
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * 0.999)
+        return [index * step for index in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+
+
+@dataclass
+class Chart:
+    height: float
+    description: str
+    marks: list[str] = field(default_factory=list)
+
+    def line(self, x1: float, y1: float, x2: float, y2: float, style: str) -> None:
+        self.marks.append(
+            f'<line class="or-{style}" x1="{x1}%" y1="{y1}" x2="{x2}%" y2="{y2}" stroke="currentColor"/>'
+        )
+
+    def band(self, x1: float, x2: float, top: float, height: float, style: str) -> None:
+        self.marks.append(
+            f'<rect class="or-{style}" x="{x1}%" y="{top}" width="{x2 - x1:.2f}%" height="{height}" fill="none"/>'
+        )
+
+    def dot(self, x: float, y: float, style: str = "dot", radius: float = 5, title: str = "") -> None:
+        tip = f"<title>{as_html(title)}</title>" if title else ""
+        self.marks.append(
+            f'<circle class="or-{style}" cx="{x}%" cy="{y}" r="{radius}" fill="currentColor">{tip}</circle>'
+        )
+
+    def text(
+        self, x: float, y: float, text: str, anchor: str = "middle", style: str = "tick", most: int = 48
+    ) -> None:
+        shown = as_html(text if len(text) <= most else text[: most - 1] + "…")
+        self.marks.append(
+            f'<text class="or-{style}" x="{x}%" y="{y}" text-anchor="{anchor}" fill="currentColor">{shown}</text>'
+        )
+
+    def axis_across(self, scale: Scale, y: float, spell: Callable[[float], str]) -> None:
+        self.line(scale.start, y, scale.end, y, "axis")
+        for tick in scale.ticks():
+            x = scale(tick)
+            self.line(x, y, x, y + 4, "axis")
+            self.text(x, y + 18, spell(tick), "start" if x < 4 else "end" if x > 96 else "middle")
+
+    def axis_down(self, scale: Scale, left: float, spell: Callable[[float], str]) -> None:
+        for tick in scale.ticks():
+            self.line(left, scale(tick), 100, scale(tick), "grid")
+            self.text(left - 1.5, scale(tick) + 4, spell(tick), "end")
+
+    def __html__(self) -> Markup:
+        label = as_html(self.description)
+        opening = (
+            f'<svg class="or-chart" width="100%" height="{self.height}" role="img" aria-label="{label}">'
+        )
+        return Markup(opening + "".join(self.marks) + "</svg>")
+
+
+def tick_text(value: float) -> str:
+    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if size <= abs(value) < size * 1000:
+            return f"{value / size:.4g}{suffix}"
+    return f"{value:.4g}"

@@ -1,0 +1,36 @@
+"""Puts the records' pages into a site's navigation, after its home page."""
+
+from pathlib import Path
+from typing import Any
+
+from mkdocs.structure.files import File, file_sort_key
+from mkdocs.utils import nest_paths
+
+from onrecord.site.author_pages import MARKDOWN_SUFFIXES, author_files
+from onrecord.site.paths import HOME
+
+_HOMES = (HOME, "README.md")
+
+
+def with_records(nav: list[Any] | None, records: list[Any], docs: Path) -> list[Any]:
+    """`nav` is the project's own, or None where MkDocs would list the docs folder."""
+    own = _listing(docs) if nav is None else list(nav)
+    listed = repr(own)
+    # The author may have placed some of the pages already.
+    records = [
+        item
+        for item in records
+        if not all(isinstance(path, str) and repr(path) in listed for path in item.values())
+    ]
+    if not any(repr(home) in listed for home in _HOMES) and not (docs / "index.html").exists():
+        own.insert(0, {"Home": next((home for home in _HOMES if (docs / home).exists()), HOME)})
+    return [*own[:1], *records, *own[1:]]
+
+
+def _listing(docs: Path) -> list[Any]:
+    pages = [
+        file.relative_to(docs).as_posix() for file in author_files(docs) if file.suffix in MARKDOWN_SUFFIXES
+    ]
+    files = sorted((File(page, None, "", True) for page in pages if page not in _HOMES), key=file_sort_key)
+    listing: list[Any] = nest_paths(file.src_uri for file in files)  # type: ignore[no-untyped-call]
+    return listing

@@ -1,0 +1,188 @@
+"""Renders the pages, the feed and the badges from the companion. It reads no record and no table."""
+
+import json
+import traceback
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from onrecord import figures
+from onrecord.companion import readings, references
+from onrecord.companion.bundle import Files, StudyData
+from onrecord.companion.models import Pages
+from onrecord.errors import OnrecordError, Problem
+from onrecord.records.yaml_text import write_yaml
+from onrecord.site import interval_charts, paths, value_charts, views
+from onrecord.site.drawing import Chart
+from onrecord.site.escaping import as_html, as_markdown
+from onrecord.site.prose import render_body
+from onrecord.verdicts.results import ClaimResult
+
+_HELPERS = (
+    *(figures.count, figures.quantity, figures.exact),
+    *(readings.unknowns, readings.standing, readings.measured_on, readings.value_text),
+    *(
+        references.words,
+        references.verdict_text,
+        references.figure_text,
+        references.improvement_text,
+        references.level_text,
+    ),
+    *(interval_charts.interval_chart, interval_charts.forest_plots),
+    *(value_charts.task_chart, value_charts.factorial_chart, value_charts.series_chart),
+    *(
+        views.tally,
+        views.baseline_summary,
+        views.timeline,
+        views.last_sealed,
+        views.curl_line,
+        views.feed_entries,
+    ),
+    *(paths.page_path, paths.badge_path, paths.folder_of),
+)
+
+
+class Renderer:
+    def __init__(
+        self,
+        studies: Mapping[str, StudyData],
+        pages: Pages,
+        templates: Path | None = None,
+        *,
+        folder_urls: bool = True,
+    ) -> None:
+        self.studies, self.pages, self._folder_urls = studies, pages, folder_urls
+        own = jinja2.PackageLoader(__package__)
+        # `default/study.md` is always ours, so that a project's `study.md` can extend it.
+        loaders = [
+            *([jinja2.FileSystemLoader(templates)] if templates else []),
+            own,
+            jinja2.PrefixLoader({"default": own}),
+        ]
+        self._templates = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(loaders),
+            autoescape=True,
+            finalize=lambda value: value.__html__() if isinstance(value, Chart) else as_html(value),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.filters |= {
+            "markdown_text": as_markdown,
+            "plain": _plain,
+            "with_claims": _with_claims,
+        }
+        self._templates.globals |= {helper.__name__: helper for helper in _HELPERS}
+        self._templates.globals |= {"site": pages, "studies": list(studies.values()), "paths": paths}
+        self._templates.globals |= {
+            "measured_at_from": views.MEASURED_AT_FROM,
+            "figure": self._figure,
+            "link": self._link,
+            "body": self._body,
+        }
+        newest_first = sorted(studies.values(), key=views.last_sealed, reverse=True)
+        claims = [pair for study in newest_first for pair in _with_claims(study)]
+        self._templates.globals |= {
+            "supported": [pair for pair in claims if pair[1].verdict == "supported"],
+            "negative": [pair for pair in claims if views.is_negative(pair[1])],
+        }
+
+    def files(self) -> Files:
+        drawn = {
+            paths.FEED: self.render("feed.xml"),
+            paths.NEGATIVE: self.page("negative.md", paths.NEGATIVE, "Negative results"),
+            paths.SUPPORTED: self.page("supported.md", paths.SUPPORTED, "Supported claims"),
+        }
+        for study in self.studies.values():
+            path, verdicts, data = paths.page_path(study.id), study.verdicts, f"data/{study.id}/verdicts.json"
+            meta = {
+                "description": verdicts.summary,
+                "json": data,
+                "dataset": views.dataset(study, self.pages.site_url),
+            }
+            drawn[path] = self.page("study.md", path, verdicts.title, meta, study=study)
+            for claim in verdicts.claims:
+                path = paths.page_path(study.id, claim.id)
+                meta = {"description": f"{references.verdict_text(claim)}. {claim.reason}", "json": data}
+                drawn[path] = self.page("claim.md", path, claim.title, meta, study=study, claim=claim)
+                drawn[paths.badge_path(study.id, claim.id)] = self.render(
+                    "badge.svg", study=study, claim=claim
+                )
+        style = files(__package__).joinpath("onrecord.css").read_bytes()
+        return {paths.STYLE: style, **{path: text.encode() for path, text in drawn.items()}}
+
+    def study_list(self) -> str:
+        return self.render("studies.md", root="")
+
+    def head(self, base_url: str, meta: Mapping[str, str]) -> str:
+        """What a page's head gains: links to the JSON and the feed, and a study's schema.org metadata."""
+        dataset = Markup(meta.get("dataset", ""))
+        return self.render(
+            "head.html", base=base_url.rstrip("/"), json=meta.get("json", "data/index.json"), dataset=dataset
+        )
+
+    def page(
+        self, template: str, path: str, title: str, meta: Mapping[str, str] | None = None, **values: Any
+    ) -> str:
+        # Themes print the title and the description as they find them, so both are escaped here.
+        front = {
+            key: value if key == "dataset" else str(as_html(value))
+            for key, value in {"title": title, **(meta or {})}.items()
+        }
+        return f"---\n{write_yaml(front)}---\n\n" + self.render(
+            template, root="../" * path.count("/"), **values
+        )
+
+    def render(self, template: str, **values: Any) -> str:
+        try:
+            return self._templates.get_template(template).render(values).strip() + "\n"
+        except Exception as error:
+            if not self.pages.own_templates:
+                raise
+            # A project's template can raise anything. Jinja puts its lines into the traceback.
+            frames = [
+                frame
+                for frame in traceback.extract_tb(error.__traceback__)
+                if not frame.filename.endswith(".py")
+            ]
+            file, line = (frames[-1].filename, frames[-1].lineno) if frames else (template, None)
+            raise OnrecordError(
+                Problem(f"this template fails: {error}", "Mend it, or remove it", file, line)
+            ) from None
+
+    def _link(self, root: str, page: str) -> str:
+        return root + paths.folder_of(page) + ("" if self._folder_urls else "index.html") or "."
+
+    def _figure(self, reference: str) -> Markup:
+        """`verify` finds a figure by its attribute and holds its text against the JSON."""
+        text = references.quote(self.studies, reference).text
+        return Markup(f'<span data-figure="{as_html(reference)}">{as_html(text)}</span>')
+
+    def _body(self, root: str, text: str) -> Markup:
+        def linked(reference: str) -> str:
+            try:
+                found = references.quote(self.studies, reference)
+            except references.BrokenReference:
+                return as_html(f"[[{reference}]]")  # Only a preview gets this far; a build has failed by now.
+            return f'<a href="{self._link(root, paths.page_path(found.study, found.claim))}">{self._figure(reference)}</a>'
+
+        return render_body(text, linked)
+
+
+def _plain(value: Any) -> str:
+    return (
+        "nothing"
+        if value is None
+        else value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def _with_claims(study: StudyData) -> list[tuple[StudyData, ClaimResult]]:
+    return [(study, claim) for claim in study.verdicts.claims]

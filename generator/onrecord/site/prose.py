@@ -1,0 +1,65 @@
+"""A record's body: Markdown without raw HTML, scripts or images, in which figures are quoted by reference."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from onrecord.companion.references import REFERENCE
+from onrecord.site.escaping import sealed_off
+
+_SCHEME = re.compile(r"[^/?#]*:")
+_SAFE_SCHEME = re.compile(r"(https?|mailto):", re.IGNORECASE)
+# The page owns the first two levels of heading.
+_FIRST_HEADING = 3
+
+
+def render_body(text: str, figure: Callable[[str], str]) -> Markup:
+    """`figure` gives the HTML for a reference."""
+    tokens = _parser().parse(text)
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    levels = sorted({token.tag for token in headings})
+    for token in headings:
+        token.tag = f"h{min(_FIRST_HEADING + levels.index(token.tag), 6)}"
+    return sealed_off(_parser().renderer.render(tokens, _parser().options, {"figure": figure}))
+
+
+def references_of(record: dict[str, Any]) -> list[str]:
+    """Those in a record's body, and in a body that it sets as an amendment."""
+    bodies = (record.get("body"), (record.get("set") or {}).get("body"))
+    tokens = (
+        token for body in bodies if isinstance(body, str) and "[[" in body for token in _parser().parse(body)
+    )
+    return [child.content for token in tokens for child in token.children or [] if child.type == "reference"]
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return not _SCHEME.match(url) or bool(_SAFE_SCHEME.match(url))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # An image becomes a link to it, so that opening a page calls no other host.
+    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    parser.inline.ruler.before("link", "reference", _read_reference)
+    parser.add_render_rule("reference", _render_reference)
+    return parser
+
+
+def _read_reference(state: StateInline, silent: bool) -> bool:
+    match = REFERENCE.match(state.src, state.pos, state.posMax)
+    if match:
+        if not silent:
+            state.push("reference", "", 0).content = match[1]
+        state.pos = match.end()
+    return bool(match)
+
+
+def _render_reference(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    return str(env["figure"](tokens[index].content))

@@ -1,0 +1,103 @@
+"""Charts of values: each task's pair, the 2×2, and a measurement over time. An unknown gets no mark."""
+
+from datetime import date
+from itertools import pairwise
+
+from onrecord.companion.readings import Series, measured_on, standing, value_text
+from onrecord.figures import count, quantity
+from onrecord.site.drawing import Chart, Scale, tick_text
+from onrecord.verdicts.overview import Factorial
+from onrecord.verdicts.results import ClaimResult
+
+_LEFT = 13
+# Values that span more than this factor are drawn on a logarithmic scale.
+_WIDE_RANGE = 40
+
+
+def task_chart(claim: ClaimResult) -> Chart | None:
+    pairs = [(item.task, item.against, item.arm) for item in claim.task_values if item.against is not None]
+    if len(pairs) < 2 or claim.definition is None:
+        return None
+    (tested,), (against,), column = claim.arms, claim.against_arms, claim.definition.of
+    lower, higher = sum(own < other for _, other, own in pairs), sum(own > other for _, other, own in pairs)
+    said = f"Of {count(len(pairs), 'task')}, {column} is lower with {tested} than with {against} on {lower:,}"
+    said += f" and higher on {higher:,}."
+    values = [value for pair in pairs for value in pair[1:]]
+    logarithmic = min(values) > 0 and max(values) > min(values) * _WIDE_RANGE
+    chart = Chart(348, said + (" Both scales are logarithmic." if logarithmic else ""))
+    across = Scale.around(values, _LEFT, 100, logarithmic=logarithmic)
+    down = Scale.around(values, 300, 26, logarithmic=logarithmic)
+    chart.text(0, 14, f"↑ {column} with {tested}", "start", "row-name")
+    chart.text(100, 342, f"{column} with {against} →", "end", "row-name")
+    chart.axis_down(down, _LEFT, tick_text)
+    chart.axis_across(across, 300, tick_text)
+    chart.line(_LEFT, 300, 100, 26, "zero")
+    for task, other, own in pairs:
+        title = f"{task}: {quantity(own)} against {quantity(other)}"
+        chart.dot(across(other), down(own), "point", 4 if len(pairs) <= 100 else 2.5, title)
+    return chart
+
+
+def factorial_chart(factorial: Factorial) -> Chart | None:
+    known = [cell.level.value for cell in factorial.cells if cell.level.value is not None]
+    if not known:
+        return None
+    (first, first_levels), (second, second_levels) = factorial.factors.items()
+    chart = Chart(
+        262, "; ".join(f"{cell.arm}: {quantity(cell.level.value)}" for cell in factorial.cells) + "."
+    )
+    limits = [
+        limit for cell in factorial.cells for limit in (cell.level.low, cell.level.high) if limit is not None
+    ]
+    down = Scale.around(known + limits, 230, 44)
+    chart.axis_down(down, _LEFT, tick_text)
+    for x, name in zip((35, 78), first_levels, strict=True):
+        chart.text(x, 252, f"{first}: {name}", style="row-name", most=22)
+    for index, style in enumerate(("first", "second")):
+        chart.line(_LEFT, 10 + 18 * index, _LEFT + 6, 10 + 18 * index, style)
+        chart.text(
+            _LEFT + 8, 14 + 18 * index, f"{second}: {second_levels[index]}", "start", "row-name", most=36
+        )
+        places = []
+        for x, cell in zip(
+            (33 + 4 * index, 76 + 4 * index), factorial.cells[2 * index : 2 * index + 2], strict=True
+        ):
+            if cell.level.value is not None:
+                places += [x, down(cell.level.value)]
+                if cell.level.low is not None and cell.level.high is not None:
+                    chart.line(x, down(cell.level.low), x, down(cell.level.high), "axis")
+                chart.dot(x, down(cell.level.value), f"{style}-dot")
+        if len(places) == 4:
+            chart.line(places[0], places[1], places[2], places[3], style)
+    return chart
+
+
+def series_chart(series: Series) -> Chart | None:
+    points = [(measured_on(point), standing(point)) for point in series.points if not point.withdrawn]
+    values = [float(reading.value) if type(reading.value) in (int, float) else None for _, reading in points]  # type: ignore[arg-type]
+    known = [value for value in values if value is not None]
+    units = {reading.unit for _, reading in points if reading.value is not None}
+    if len(known) < 2 or len(units) > 1 or points[0][0] == points[-1][0]:
+        return None
+    chart = Chart(
+        196,
+        f"{series.title} over time. "
+        + "; ".join(f"{day}: {value_text(reading)}" for day, reading in points)
+        + ".",
+    )
+    days = [date.fromisoformat(day).toordinal() for day, _ in points]
+    across, down = Scale(days[0], days[-1], _LEFT + 6, 92), Scale.around(known, 150, 26)
+    chart.text(0, 14, series.title + (f" ({unit})" if (unit := units.pop()) else ""), "start", "row-name")
+    chart.axis_down(down, _LEFT, tick_text)
+    chart.text(_LEFT, 190, points[0][0], "start")
+    chart.text(100, 190, points[-1][0], "end")
+    for (day, value), (next_day, next_value) in pairwise(zip(days, values, strict=True)):
+        if value is not None and next_value is not None:
+            chart.line(across(day), down(value), across(next_day), down(next_value), "first")
+    for day, value, (shown_day, reading) in zip(days, values, points, strict=True):
+        if value is not None:
+            chart.dot(across(day), down(value), "first-dot", 4, f"{shown_day}: {value_text(reading)}")
+        elif reading.value is None:
+            chart.line(across(day), 26, across(day), 156, "open")
+            chart.text(across(day), 170, "unknown")
+    return chart
