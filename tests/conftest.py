@@ -1,6 +1,10 @@
+from datetime import datetime
 from pathlib import Path
 
 import pytest
+
+from onrecord import clock
+from support import Project
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +14,14 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no folder of reference samples lies beside the checkout")
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Call it with an ISO time to stop the product's clock there."""
+    return lambda time: monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat(time))

@@ -1,0 +1,32 @@
+"""Everything that `check` checks."""
+
+from dataclasses import dataclass, field
+
+from onrecord import clock
+from onrecord.companion.gather import gather
+from onrecord.errors import Problem
+from onrecord.ledger.layout import Layout
+from onrecord.provenance.history import read_history
+from onrecord.site.compose import site_problems
+from onrecord.site.config_file import read_config, text_entry
+
+
+@dataclass(frozen=True)
+class Findings:
+    problems: list[Problem]
+    # The files that a build would leave out, each with why.
+    drafts: dict[str, str] = field(default_factory=dict)
+    sealed: int = 0
+    git: str = "none"
+
+
+def check_project(layout: Layout) -> Findings:
+    history = read_history(layout.root)
+    gathered = gather(layout, clock.today(), history, with_drafts=True)
+    docs = layout.root / (text_entry(read_config(layout.config)[1], "docs_dir") or "docs")
+    problems = [*(gathered.problems or site_problems(layout, docs, gathered)), *history.rewrites()]
+    drafts, sealed = dict(gathered.left_out), 0
+    for study in gathered.studies.values():
+        drafts = {gathered.files[study.id, key]: "a draft" for key in study.provenance.drafts} | drafts
+        sealed += len(study.sealed) - len(study.provenance.drafts)
+    return Findings(list(dict.fromkeys(problems)), dict(sorted(drafts.items())), sealed, history.state)

@@ -1,0 +1,69 @@
+"""What the commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from onrecord.ledger.layout import Layout
+    from onrecord.verdicts.results import ClaimResult
+
+DAY = click.DateTime(["%Y-%m-%d"])
+PATH = click.Path(path_type=Path)
+
+allow_option = click.option(
+    "--allow",
+    "allowed",
+    metavar="CODE",
+    multiple=True,
+    help="Let through what looks private: the code in the message, the text itself, or `all`.",
+)
+
+
+def variadic(
+    option: str, takes: Callable[[str], bool] = lambda word: not word.startswith("-")
+) -> type[click.Command]:
+    """A command in which `option a b` means `option a option b`, so that a shell's glob can follow it."""
+
+    class Variadic(click.Command):
+        def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+            expanded: list[str] = []
+            for word in args:
+                expanded += [option, word] if expanded[-2:-1] == [option] and takes(word) else [word]
+            return super().parse_args(ctx, expanded)
+
+    return Variadic
+
+
+def here() -> "Layout":
+    from onrecord.ledger.layout import Layout
+
+    return Layout.find(Path.cwd())
+
+
+def split_target(target: str) -> tuple[str, str]:
+    study_id, _, record_id = target.partition("/")
+    return study_id, record_id
+
+
+def say(text: Any, *, err: bool = False) -> None:
+    """Prints text from records and tables with its control characters made harmless."""
+    click.echo("".join(char if char.isprintable() or char == "\n" else " " for char in str(text)), err=err)
+
+
+def note(text: str) -> None:
+    say(text, err=True)
+
+
+def show_claim(study_id: str, claim: "ClaimResult") -> None:
+    from onrecord.companion.references import verdict_text
+
+    say(f"{study_id}/{claim.id}: {verdict_text(claim)}")
+    say(f"  {claim.reason}")
+    for guard in claim.guards:
+        if guard.reason:
+            say(f"  Guard: {guard.reason}")
+    for caveat in claim.caveats:
+        say(f"  Note: {caveat.text}")

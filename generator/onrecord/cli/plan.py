@@ -1,0 +1,63 @@
+"""`plan`."""
+
+from pathlib import Path
+
+import click
+
+from onrecord import clock
+from onrecord.cli.common import PATH, here, say, variadic
+from onrecord.cli.table import table_options
+from onrecord.errors import refuse
+from onrecord.importers.request import Options
+
+
+@click.command(cls=variadic("--pilot"))
+@click.argument("study")
+@click.option(
+    "--pilot",
+    "files",
+    metavar="FILE...",
+    multiple=True,
+    type=PATH,
+    help="Take the noise from a pilot's output.",
+)
+@table_options
+def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
+    """Say what each claim's design can detect, and what it would need.
+
+    Drafts count. The other options say how the files after --pilot are read.
+    """
+    from onrecord.drafting.pilot import read_pilot
+    from onrecord.ledger.review import review
+    from onrecord.stats import power
+    from onrecord.verdicts.planning import TYPICAL_TIMING, plan_claim
+
+    folder = here().folder(study)
+    reviewed = review(folder, folder.ledger(), folder.drafts.values(), clock.stamp(clock.now()))
+    refuse(reviewed.problems)
+    ledger, pilot = reviewed.ledger, read_pilot(files, options) if files else None
+    for claim_id, claim in ledger.claims.items() if ledger.has_study else ():
+        terms = ledger.terms(claim.protocol)
+        found = plan_claim(terms, claim_id, pilot.noise) if pilot else plan_claim(terms, claim_id)
+        say(f"{study}/{claim_id}: {found.rule}")
+        for line in (*found.findings, *(f"Warning: {warning}" for warning in found.warnings)):
+            say(f"  {line}")
+        if (
+            pilot
+            and claim.metric in terms.study.metrics
+            and not pilot.noise(terms.study.metrics[claim.metric])
+        ):
+            say(f"  The pilot does not measure {claim.metric}, so typical noise is assumed.")
+    for draft in folder.drafts.values():
+        if not draft.record:
+            say(f"{draft.file} is left out until its placeholders are filled in.")
+    if pilot:
+        say(
+            "Noise is taken from the pilot. Where it is too small to show some part of it, that part is assumed."
+        )
+    else:
+        typical = power.TYPICAL
+        say(
+            f"Without --pilot, typical noise is assumed: runs of a task vary by {typical.run_cv:.0%}, tasks by "
+            f"{typical.task_cv:.0%}, {typical.acceptance:.0%} are accepted, and timings vary by {TYPICAL_TIMING.run_cv:.0%}."
+        )

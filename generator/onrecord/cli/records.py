@@ -1,0 +1,145 @@
+"""`add`, `check`, `seal` and `unseal`."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from onrecord import clock
+from onrecord.cli.common import DAY, allow_option, here, note, say, split_target
+from onrecord.errors import OnrecordError, refuse
+from onrecord.figures import count
+
+if TYPE_CHECKING:
+    from onrecord.intake.sealing import Batch
+
+
+# Unknown options pass as arguments, so that a negative value needs no `--`.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("study")
+@click.argument("name")
+@click.argument("value", required=False)
+@click.option("--source", metavar="TEXT", help="Where the value was read.")
+@click.option("--unit", metavar="U", help="The value's unit.")
+@click.option("--date", type=DAY, metavar="D", help="The day it was measured. Default: today.")
+@click.option("--title", metavar="TEXT", help="What the page calls it.")
+@click.option("--text", "as_text", is_flag=True, help="Keep the value as text, such as the version 1.10.")
+@click.option("--unknown", metavar="REASON", help="Record a gap instead of a value.")
+@allow_option
+def add(
+    study: str,
+    name: str,
+    value: str | None,
+    date: datetime | None,
+    as_text: bool,
+    allowed: tuple[str, ...],
+    **stated: str | None,
+) -> None:
+    """Add and seal one dated measurement."""
+    from onrecord.intake.measurements import add_measurement, typed_value
+    from onrecord.records.fields import end_of
+
+    if value is not None and value.startswith("--"):
+        raise click.NoSuchOption(value)
+    if (value is None) == (stated["unknown"] is None):
+        raise click.UsageError("Give a VALUE with --source, or --unknown REASON.")
+    if (value is None) != (stated["source"] is None):
+        raise click.UsageError("A value appears only with --source, and an unknown has none.")
+    if date and (date.date() - end_of(clock.today()).date()).days > 0:
+        raise click.BadParameter("that day has not come yet.", param_hint="--date")
+    measurement = {"value": value if as_text or value is None else typed_value(value), **stated}
+    measurement |= {"date": date.date().isoformat() if date else None}
+    given = {key: item for key, item in measurement.items() if item is not None}
+    document, ledger = add_measurement(here(), study, name, given, allowed)
+    say(f"Sealed {study}/{document.id}: {name} is {given.get('value', 'unknown')}.")
+    if value and isinstance(given["value"], float) and "." in value and value.endswith("0"):
+        note(f"{value} was read as a number. For a version, unseal it and pass --text.")
+    if not ledger.has_study:
+        note(f"It is published once the study is: `onrecord seal {study}`.")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the problems and the drafts as JSON.")
+def check(as_json: bool) -> None:
+    """Validate drafts and sealed records.
+
+    They are held against the schemas, each other, their seals and git history.
+    """
+    from onrecord.audit.project import Findings, check_project
+
+    try:
+        found = check_project(here())
+    except OnrecordError as error:
+        found = Findings(problems=list(error.problems))
+    if as_json:
+        click.echo(json.dumps({"ok": not found.problems, **asdict(found)}, indent=2))
+    refuse(found.problems)
+    if not as_json:
+        for file, why in found.drafts.items():
+            say(f"{file}: {why}.")
+        say(f"No problems in {count(found.sealed, 'sealed record')} and {count(len(found.drafts), 'draft')}.")
+        if found.git != "full":
+            say(
+                "Git history was not checked in full: "
+                + ("the clone is shallow." if found.git == "shallow" else "there is none.")
+            )
+
+
+@click.command()
+@click.argument("targets", metavar="[STUDY[/ID]]...", nargs=-1)
+@allow_option
+def seal(targets: tuple[str, ...], allowed: tuple[str, ...]) -> None:
+    """Seal drafts: all of them, if none is named.
+
+    Prints each claim's rule in words, with a warning if its design cannot decide it.
+    """
+    from onrecord.intake.sealing import seal_drafts
+
+    batches = [batch for batch in seal_drafts(here(), targets, allowed) if batch.entries]
+    for batch in batches:
+        _report(batch)
+    say(
+        "Commit the seals before you measure: git is a second witness."
+        if batches
+        else "There is no draft to seal."
+    )
+
+
+def _report(batch: "Batch") -> None:
+    from onrecord.verdicts.history import summarise_revision
+    from onrecord.verdicts.planning import plan_claim
+
+    ledger, new = batch.reviewed.ledger, {entry.id for entry in batch.entries}
+    for entry in batch.entries:
+        say(f"Sealed {ledger.id}/{entry.id} ({entry.seal.kind}).")
+        if entry.id in ledger.revisions:
+            say(f"  {summarise_revision(ledger, entry.id, ledger.revisions[entry.id]).effect}")
+    amended = {
+        revision.target
+        for key, revision in ledger.revisions.items()
+        if key in new and revision.action == "amend"
+    }
+    for claim_id, claim in ledger.claims.items():
+        if {claim_id, claim.protocol} & (new | amended):
+            plan = plan_claim(ledger.terms(claim.protocol), claim_id)
+            say(f"{ledger.id}/{claim_id}: {plan.rule}")
+            for warning in plan.warnings:
+                note(f"Warning: {ledger.id}/{claim_id}: {warning}")
+
+
+@click.command()
+@click.argument("target", metavar="STUDY/ID")
+def unseal(target: str) -> None:
+    """Reopen a record, and those sealed after it, to mend a typo.
+
+    Refuses if one of them is a run, is committed or is witnessed.
+    """
+    from onrecord.intake.sealing import unseal as reopen
+
+    study_id, record_id = split_target(target)
+    if not record_id:
+        raise click.BadParameter("write it as STUDY/ID.", param_hint="STUDY/ID")
+    for reopened in reopen(here(), study_id, record_id):
+        say(f"{study_id}/{reopened} is a draft again.")

@@ -1,0 +1,75 @@
+"""`build`, `serve`, `export` and `publish`."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from onrecord import clock
+from onrecord.cli.common import DAY, PATH, here, say
+from onrecord.figures import count
+
+if TYPE_CHECKING:
+    from onrecord.site.compose import Site
+
+
+def _day(context: click.Context, option: click.Parameter, value: datetime | None) -> str:
+    return value.date().isoformat() if value else clock.today()
+
+
+as_of_option = click.option(
+    "--as-of",
+    type=DAY,
+    metavar="DAY",
+    callback=_day,
+    help="The day against which dates are overdue. Default: today.",
+)
+
+
+def _report(verb: str, target: Path, site: "Site") -> None:
+    for file, why in site.left_out.items():
+        say(f"Left out {file}: {why}.")
+    studies = site.renderer.studies.values()
+    claims = sum(len(study.claims) for study in studies)
+    say(f"{verb} {os.path.relpath(target)}: {count(len(studies), 'study')}, {count(claims, 'claim')}.")
+
+
+@click.command()
+@click.option("--site-dir", type=PATH, metavar="DIR", help="Where to build. Default: site/.")
+@as_of_option
+def build(site_dir: Path | None, as_of: str) -> None:
+    """Build the site and its JSON companion.
+
+    Drafts are left out and listed. A build that fails leaves the last site as it was.
+    """
+    from onrecord.site.build import build_site
+
+    _report("Built", *build_site(here(), site_dir, as_of))
+
+
+@click.command()
+@click.option(
+    "-a",
+    "--dev-addr",
+    metavar="HOST:PORT",
+    default="127.0.0.1:8000",
+    show_default=True,
+    help="Where to listen.",
+)
+def serve(dev_addr: str) -> None:
+    """Preview with live reload. Drafts show, marked as drafts."""
+    from onrecord.site.build import serve_site
+
+    serve_site(here(), dev_addr)
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=PATH)
+@as_of_option
+def export(directory: Path, as_of: str) -> None:
+    """Write the site as a plain Markdown tree, for other site builders."""
+    from onrecord.site.export import export_site
+
+    _report("Exported", directory, export_site(here(), directory, as_of))

@@ -1,0 +1,96 @@
+"""`status`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from onrecord import clock
+from onrecord.cli.common import here, say, show_claim, split_target, variadic
+from onrecord.errors import OnrecordError, Problem, listing, refuse, suggest
+from onrecord.records.study import VERDICTS
+
+if TYPE_CHECKING:
+    from onrecord.companion.models import VerdictsFile
+    from onrecord.ledger.study import Ledger
+
+FAIL_ON_MATCHED = 3
+
+
+def _verdicts(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> set[str]:
+    names = {name for value in values for name in value.split(",")}
+    for name in names.difference(VERDICTS):
+        raise click.BadParameter(f"`{name}` is not a verdict. {suggest(name, VERDICTS)}")
+    return names
+
+
+@click.command(cls=variadic("--fail-on", VERDICTS.__contains__))
+@click.argument("target", metavar="[STUDY[/ID]]", default="")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print each study's verdicts.json, whole, under `studies`."
+)
+@click.option(
+    "--fail-on",
+    metavar="VERDICT...",
+    multiple=True,
+    callback=_verdicts,
+    help=f"Exit with 3 if a claim is one of these: {', '.join(VERDICTS)}.",
+)
+def status(target: str, as_json: bool, fail_on: set[str]) -> None:
+    """Show verdicts, unknowns and what is overdue."""
+    from onrecord.companion import bundle
+    from onrecord.companion.documents import verdicts_file
+
+    layout, (study_id, claim_id) = here(), split_target(target)
+    folders = [layout.folder(study_id)] if study_id else layout.folders()
+    studies = []
+    problems: list[Problem] = []
+    for folder in folders:
+        try:
+            ledger = folder.ledger()
+        except OnrecordError as error:
+            problems += error.problems
+            continue
+        if claim_id and claim_id not in ledger.claims:
+            problems.append(
+                Problem(
+                    f"there is no sealed claim `{claim_id}`", suggest(claim_id, ledger.claims), folder.shown
+                )
+            )
+        elif ledger.has_study:
+            studies.append((ledger, verdicts_file(ledger, folder.table)))
+    refuse(problems)
+
+    if as_json:
+        click.echo(bundle.as_json({"studies": [verdicts.model_dump() for _, verdicts in studies]}), nl=False)
+    elif claim_id:
+        show_claim(study_id, next(claim for claim in studies[0][1].claims if claim.id == claim_id))
+    else:
+        for ledger, verdicts in studies:
+            _show_study(ledger, verdicts)
+        if drafts := [f"{folder.id}/{key}" for folder in folders for key in folder.drafts]:
+            say(f"Drafts, which count once sealed: {listing(drafts, 20)}.")
+        for run in (run for folder in folders for run in folder.unsealed_runs):
+            say(f"{run.file} is a run that was never sealed, and is ignored. Delete it and import again.")
+        if not studies and not drafts:
+            say("There is no study yet. Draft one with `onrecord new study NAME`.")
+    claims = (claim for _, verdicts in studies for claim in verdicts.claims if claim_id in ("", claim.id))
+    if any(claim.verdict in fail_on for claim in claims):
+        sys.exit(FAIL_ON_MATCHED)
+
+
+def _show_study(ledger: "Ledger", verdicts: "VerdictsFile") -> None:
+    from onrecord.companion.documents import baseline_file
+    from onrecord.companion.provenance import overdue
+    from onrecord.companion.readings import series_of, unknowns
+
+    say(f"# {ledger.id}: {verdicts.title}\n{verdicts.summary}")
+    for claim in verdicts.claims:
+        show_claim(ledger.id, claim)
+    if gaps := unknowns(series_of(baseline_file(ledger)), verdicts):
+        say(f"Unknown: {', '.join(gap.id for gap in gaps)}.")
+    for criterion in verdicts.kill_criteria:
+        say(f"Kill criterion {criterion.id}: {criterion.state}. {criterion.reason}")
+    for item in overdue(verdicts, clock.today()):
+        say(f"Overdue since {item.date}: {item.kind} {item.id}.")
+    say("")

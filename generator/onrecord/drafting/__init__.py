@@ -1,0 +1,1 @@
+"""Starts projects and drafts, from templates or from a pilot's output."""

@@ -1,0 +1,111 @@
+"""Writes commented drafts."""
+
+import re
+import secrets
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from onrecord import clock
+from onrecord.companion.bundle import as_json
+from onrecord.errors import OnrecordError, Problem, refuse
+from onrecord.files import write_file
+from onrecord.ledger.folder import Folder, read_folder
+from onrecord.ledger.layout import Layout
+from onrecord.records.fields import ID_PATTERN, ID_REMEDY
+from onrecord.records.kinds import KINDS
+from onrecord.records.schemas import schema_of
+from onrecord.records.yaml_text import write_yaml
+
+if TYPE_CHECKING:
+    from onrecord.drafting.pilot import Pilot
+
+# What arms are often called when they are the one to compare against.
+_USUAL_BASELINES = ("baseline", "base", "current", "control", "old", "before", "main", "off")
+
+templates = Environment(
+    loader=PackageLoader(__package__), undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True
+)
+templates.filters["yaml"] = lambda value: write_yaml(value, one_line=True)
+
+
+def draft_study(layout: Layout, study_id: str, pilot: "Pilot | None") -> list[str]:
+    """The files written."""
+    _check_id(study_id)
+    values = _from_pilot(study_id, pilot) if pilot else _without_pilot()
+    with layout.lock():
+        folder = read_folder(layout.records / study_id)
+        return _write(layout, folder, {"study": "study", "protocol": "protocol", "h1": "hypothesis"}, values)
+
+
+def draft_record(layout: Layout, kind: str, study_id: str, record_id: str) -> list[str]:
+    with layout.lock():
+        folder = layout.folder(study_id)
+        is_free = kind in ("protocol", "baseline", "prices") and kind not in {
+            *folder.documents,
+            *folder.seals,
+        }
+        record_id = record_id or (kind if is_free else f"{kind}-{secrets.token_hex(4)}")
+        _check_id(record_id)
+        return _write(layout, folder, {record_id: kind}, _without_pilot() | _from_folder(folder))
+
+
+def _check_id(name: str) -> None:
+    if not re.fullmatch(ID_PATTERN, name):
+        raise OnrecordError(Problem(f"`{name}` cannot be an id", ID_REMEDY))
+
+
+def _write(layout: Layout, folder: Folder, kinds: dict[str, str], values: dict[str, Any]) -> list[str]:
+    refuse(folder.damage)
+    taken = [key for key in kinds if key in folder.documents or key in folder.seals]
+    refuse(Problem(f"`{key}` exists already", "Choose another id", folder.shown) for key in taken)
+    for record_id, kind in kinds.items():
+        schema = layout.unlinked("schemas", f"{kind}.json")
+        if not schema.exists():
+            write_file(schema, as_json(schema_of(KINDS[kind])))
+        head = f"# yaml-language-server: $schema=../../schemas/{kind}.json\nkind: {kind}\ndate: {clock.today()}\n"
+        write_file(
+            folder.path / f"{record_id}.yaml",
+            (head + templates.get_template(f"{kind}.yaml").render(values)).encode(),
+        )
+    return [f"{folder.shown}/{record_id}.yaml" for record_id in kinds]
+
+
+def _without_pilot() -> dict[str, Any]:
+    metrics = {
+        "cost_per_success": {"stat": "ratio", "of": "cost", "per": "accepted", "better": "lower"},
+        "acceptance": {"stat": "rate", "of": "accepted", "better": "higher"},
+    }
+    design = {"design": "paired", "arms": ["baseline", "candidate"], "tasks": ["TODO"], "replicates": 1}
+    return {"title": "TODO", "metrics": metrics, **design}
+
+
+def _from_pilot(study_id: str, pilot: "Pilot") -> dict[str, Any]:
+    arms = _baseline_first(pilot.frame.arm.names)
+    if len(arms) == 1:
+        arms = ["baseline", *arms] if arms == ["candidate"] else [*arms, "candidate"]
+    if not (metrics := pilot.metrics()):
+        raise OnrecordError(
+            Problem("the pilot has no column of numbers", "See what is read from it with `onrecord table`")
+        )
+    design = {
+        "design": "repeated" if pilot.is_repeated else "paired",
+        "tasks": pilot.tasks,
+        "replicates": pilot.replicates,
+    }
+    return {"title": re.sub("[-_]", " ", study_id).capitalize(), "metrics": metrics, "arms": arms, **design}
+
+
+def _from_folder(folder: Folder) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if (study := folder.documents.get("study")) and study.record and study.get("metrics"):
+        values["metrics"] = dict(
+            sorted(study.get("metrics").items(), key=lambda item: item[1]["stat"] == "rate")
+        )
+    if (protocol := folder.documents.get("protocol")) and protocol.record and len(protocol.get("arms")) > 1:
+        values["arms"] = _baseline_first(list(protocol.get("arms")))
+    return values
+
+
+def _baseline_first(arms: list[str]) -> list[str]:
+    return sorted(arms, key=lambda arm: arm.lower() not in _USUAL_BASELINES)

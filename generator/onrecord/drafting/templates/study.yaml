@@ -1,0 +1,18 @@
+title: {{ title | yaml }}
+# body: |
+#   Why this matters, in Markdown.
+
+# stat is ratio, mean, sum, geomean, rate, or a percentile such as p95.
+# `of` and `per` name columns of your results. Check that `better` points the right way.
+metrics:
+{% for name, metric in metrics.items() %}
+  {{ name | yaml }}: {{ metric | yaml }}
+{% endfor %}
+
+# checkpoints:
+#   first-verdict: {date: YYYY-MM-DD, title: What is decided by then}
+# checklist:
+#   replayable: Every task can be run again from a pinned revision.
+# kill_criteria:
+#   no-gain: {text: Stop if the change does not help., when: {all: [h1], is: [refuted, grey_zone]}}
+# threats: [Why a reader should doubt the result.]

@@ -1,0 +1,42 @@
+"""Adds and seals one dated measurement."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from onrecord import clock
+from onrecord.digests import digest_of, short
+from onrecord.errors import refuse
+from onrecord.intake import privacy
+from onrecord.ledger.layout import Layout
+from onrecord.ledger.seals import heads
+from onrecord.ledger.study import Ledger
+from onrecord.ledger.writer import append, compose
+from onrecord.records.document import Document
+from onrecord.records.yaml_text import typed
+
+
+def add_measurement(
+    layout: Layout, study_id: str, name: str, measurement: dict[str, Any], allowed: Collection[str] = ()
+) -> tuple[Document, Ledger]:
+    with layout.lock():
+        folder = layout.folder(study_id)
+        ledger = folder.ledger()
+        values = {"kind": "baseline", "date": clock.today(), "measurements": {name: measurement}}
+        stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_")[:80]
+        document = compose(folder, made_up_id(stem or "measurement", ledger, values), values, "measurements")
+        refuse(replace(problem, file=None, line=None) for problem in privacy.in_record(document, allowed))
+        append(folder, ledger, document)
+    return document, ledger
+
+
+def made_up_id(stem: str, ledger: Ledger, values: dict[str, Any]) -> str:
+    """Differs between two branches that add different things, or the same thing at different times."""
+    return f"{stem}-{short(digest_of([ascii(values), heads(ledger.ordered), clock.stamp(clock.now())]))}"
+
+
+def typed_value(text: str) -> Any:
+    """A value from the command line. One with a leading zero, such as 007, is a code and stays text."""
+    value = typed(text.strip())
+    return text if value is None or re.match(r"0[0-9xo]", text.strip()) else value
