@@ -1,0 +1,130 @@
+import json
+import tracemalloc
+
+import pytest
+
+from onrecord import limits
+from onrecord.importers.request import Needs
+
+TOKENS = "input_tokens cached_tokens output_tokens"
+
+
+@pytest.mark.parametrize("method", [8, 93])
+def test_an_archive_gives_the_table_of_the_json_log(make, synthetic, method):
+    log = synthetic.inspect(synthetic.inspect_sample(), synthetic.inspect_sample(epoch=2, grade="I"))
+    packed = make(synthetic.inspect_archive(log, method), arm="x")
+    assert packed.text == make(json.dumps(log), arm="x").text
+    assert packed.column("accepted") == ["1", "0"]
+    assert packed.column("date") == ["2026-03-05"] * 2
+    assert packed.report.stated_at == log["eval"]["created"]
+
+
+def test_an_unfinished_archive_keeps_the_last_copy_of_a_sample_and_a_chunked_one(cells, synthetic):
+    sample = synthetic.inspect_sample
+    members = [
+        ("_journal/start.json", {"eval": synthetic.inspect()["eval"]}),
+        ("samples/a_epoch_1.json", sample(grade="I")),
+        ("samples/a_epoch_1.json", sample()),
+        ("samples/b_epoch_2/sample.json", sample("b", 2, events=[])),
+        ("samples/b_epoch_2/events/0.json", []),
+    ]
+    table = cells("task replicate accepted calls", synthetic.archive(members), arm="x")
+    assert table == ["a,1,1,1", "b,2,1,"]
+
+
+def test_an_errored_sample_keeps_its_row_and_its_tokens(cells, synthetic):
+    errored = synthetic.inspect_sample("b", scores=None, error={"message": "failed"})
+    limited = synthetic.inspect_sample("c", grade="I", limit={"type": "token"})
+    table = cells("accepted match stopped_by input_tokens", synthetic.inspect(errored, limited), arm="x")
+    assert table == [",,error,10", "0,0,limit,10"]
+
+
+@pytest.mark.parametrize(
+    ("grade", "expected"),
+    [
+        ("P", "0,0.5"),
+        ("N", "0,0"),
+        (True, "1,1"),
+        ("Yes", "1,1"),
+        ("0.25", ",0.25"),
+        (7, ",7"),
+        ("some prose", ","),
+        ([1, 0], ","),
+        (float("nan"), ","),
+    ],
+)
+def test_only_a_pass_or_a_fail_gives_accepted(cells, synthetic, grade, expected):
+    log = synthetic.inspect(synthetic.inspect_sample(grade=grade))
+    assert cells("accepted match", log, arm="x") == [expected]
+
+
+def test_a_score_does_not_pass_for_a_standard_column(cells, synthetic):
+    scores = {"cost": {"value": 3}, "rubric": {"value": {"tone": "C"}}}
+    log = synthetic.inspect(synthetic.inspect_sample(scores=scores))
+    assert cells("cost score_cost rubric_tone", log, arm="x") == [",3,1"]
+
+
+@pytest.mark.parametrize(
+    ("release", "total", "expected"),
+    [
+        ("0.3.184", 135, "130,30,5"),
+        ("0.3.183.dev4", 105, "100,30,5"),
+        ("0.3.99", 135, "130,30,5"),
+        ("0.3.99", 108, "100,30,8"),
+    ],
+)
+def test_tokens_come_to_one_convention(cells, synthetic, release, total, expected):
+    usage = {"input_tokens": 100, "input_tokens_cache_read": 30, "output_tokens": 5, "reasoning_tokens": 3}
+    log = synthetic.inspect(synthetic.inspect_sample(usage=usage | {"total_tokens": total}), release=release)
+    assert cells(TOKENS, log, arm="x") == [expected]
+
+
+def test_each_model_is_priced_and_a_stated_cost_wins(cells, synthetic):
+    usage = {"input_tokens": 1_000_000, "output_tokens": 0}
+    log = synthetic.inspect(
+        synthetic.inspect_sample("a", model_usage={"lab/small": usage, "lab/judge": usage}),
+        synthetic.inspect_sample("b", model_usage={"lab/small": usage | {"total_cost": 9}, "other": usage}),
+        synthetic.inspect_sample("c", usage=usage | {"total_cost": 9}),
+        synthetic.inspect_sample("d", usage={"input_tokens": 0, "output_tokens": 0}),
+        synthetic.inspect_sample("e", events=[{"event": "model", "cache": "read"}]),
+    )
+    needs = Needs(prices={"lab/small": {"input": 1, "output": 1}, "lab/judge": {"input": 2}})
+    assert cells("cost", log, arm="x", needs=needs) == ["3", "", "9", "", ""]
+
+
+def test_several_logs_do_not_collide_and_a_retry_does_not_count_twice(cells, refusal, synthetic):
+    log, other = synthetic.inspect(), synthetic.inspect(task="words")
+    assert cells("task replicate", log, other, arm="x") == ["sums/a,1", "words/a,1"]
+    assert cells("task arm", log, other, map={"arm": "eval"}) == ["a,sums", "a,words"]
+    assert cells("task replicate", log, synthetic.inspect(task_id="two"), arm="x") == ["a,1", "a,2"]
+    assert "already at" in refusal(json.dumps(log), synthetic.inspect_archive(log), arm="x")
+
+
+def test_a_log_without_samples_names_the_flag(refusal, synthetic):
+    assert "--no-log-samples" in refusal(json.dumps(synthetic.inspect() | {"samples": None}), arm="x")
+
+
+@pytest.mark.parametrize("method", [8, 93])
+@pytest.mark.parametrize(
+    ("declared", "members", "cause"),
+    [
+        (limits.MAX_DOCUMENT_BYTES + 1, 1, "expands past"),
+        (
+            limits.MAX_DOCUMENT_BYTES,
+            limits.MAX_EXPANDED_BYTES // limits.MAX_DOCUMENT_BYTES + 1,
+            "expands past",
+        ),
+        (100, 1, "damaged"),
+    ],
+)
+def test_an_archive_too_large_is_refused_unexpanded(refusal, synthetic, method, declared, members, cause):
+    size = 20_000_000
+    names = ["header.json", *(f"samples/{n}_epoch_1.json" for n in range(1, members))]
+    archive = synthetic.archive([(name, b" " * (size // members)) for name in names], method, declared)
+    refusal(archive, arm="x")  # so that the modules it needs are loaded
+    tracemalloc.start()
+    try:
+        assert cause in refusal(archive, arm="x")
+        assert tracemalloc.get_traced_memory()[1] < size / 10
+    finally:
+        tracemalloc.stop()
