@@ -1,6 +1,7 @@
 """`import` and `observe`."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from onrecord.intake.runs import Added
 
 
-def _confounders(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = {name.strip(): value.strip() for name, _, value in (item.partition("=") for item in values)}
     if len(pairs) < len(values) or not all([*pairs, *pairs.values()]):
         raise click.BadParameter("give each one once, as NAME=VALUE.")
@@ -36,7 +37,7 @@ confounder_option = click.option(
     "confounders",
     metavar="NAME=VALUE",
     multiple=True,
-    callback=_confounders,
+    callback=_pairs,
     help="State one of the protocol's confounders. The rest are unknown.",
 )
 retrospective_option = click.option(
@@ -73,14 +74,76 @@ def import_(
     report_run(study, added)
 
 
-def report_run(study: str, added: "Added") -> None:
+def report_run(study: str, added: "Added", *, every_claim: bool = False) -> None:
     say(f"Sealed {study}/{added.document.id}, measured at {added.document.get('measured_at')}.")
     if added.table_bytes > LARGE_TABLE_BYTES:
         size = f"{added.table_bytes // MEGABYTE} MB"
         note(
             f"Warning: its table is {size}, and GitHub refuses a file over 100 MB. Split such results over several runs."
         )
-    for claim in added.changed:
+    for claim in added.claims if every_claim else added.changed:
         show_claim(study, claim)
     if not added.changed:
         say("No verdict changed.")
+
+
+def _moment(context: click.Context, option: click.Parameter, value: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise click.BadParameter("write it as 2026-10-25 or 2026-10-25T09:00:00Z.") from None
+
+
+@click.command()
+@click.argument("study")
+@click.argument("metric")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--from",
+    "start",
+    metavar="TIME",
+    required=True,
+    callback=_moment,
+    help="Included. UTC, unless it has an offset.",
+)
+@click.option("--to", "end", metavar="TIME", required=True, callback=_moment, help="Not included.")
+@click.option(
+    "--time-column", metavar="NAME", default="time", show_default=True, help="When each event happened."
+)
+@click.option("--id-column", metavar="NAME", default="id", show_default=True, help="What tells events apart.")
+@click.option("--format", metavar="NAME", help="The files' format, where their content does not tell.")
+@click.option("--table", metavar="NAME", help="Which table of a DuckDB file, or sheet of a workbook.")
+@click.option(
+    "--map",
+    "mapped",
+    metavar="COLUMN=THEIRS",
+    multiple=True,
+    callback=_pairs,
+    help="Read a column from one with another name.",
+)
+@allow_option
+def observe(
+    study: str,
+    metric: str,
+    files: tuple[Path, ...],
+    start: datetime,
+    end: datetime,
+    time_column: str,
+    id_column: str,
+    format: str | None,
+    table: str | None,
+    mapped: dict[str, str],
+    allowed: tuple[str, ...],
+) -> None:
+    """Work a metric out over existing logs, as a dated measurement that claims no cause."""
+    from onrecord.intake.events import Query
+    from onrecord.intake.observations import observe_metric
+
+    if start >= end:
+        raise click.BadParameter("it must come after --from.", param_hint="--to")
+    query = Query(files, Options(format=format, table=table, map=mapped), start, end, time_column, id_column)
+    observed = observe_metric(here(), study, metric, query, allowed)
+    for line in observed.lines:
+        say(line)
+    say(f"Sealed {study}/{observed.record_id}.")

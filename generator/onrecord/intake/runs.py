@@ -35,6 +35,15 @@ from onrecord.verdicts.results import ClaimResult
 
 
 @dataclass(frozen=True)
+class Executed:
+    """What the runner knows of the rows that it wrote."""
+
+    started_at: str
+    estimated_cost: bool
+    text_columns: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Request:
     files: Sequence[Path]
     options: Options = field(default_factory=Options)
@@ -43,8 +52,7 @@ class Request:
     confounders: Mapping[str, str] = field(default_factory=dict)
     retrospective: bool = False
     allowed: Collection[str] = ()
-    # When the runner started its first attempt.
-    started_at: str | None = None
+    executed: Executed | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,8 @@ class Added:
     document: Document
     imported: Imported
     table_bytes: int
-    # The claims whose verdict, figures or registration the run changed.
+    claims: list[ClaimResult]
+    # Those whose verdict, figures or registration the run changed.
     changed: list[ClaimResult]
 
 
@@ -66,6 +75,8 @@ def import_run(
         refuse(unknown_confounders(terms, request.confounders))
 
         def read(needs: Needs) -> tuple[Imported, Document, Ledger]:
+            if request.executed:
+                needs = replace(needs, text=request.executed.text_columns)
             imported = make_table(request.files, request.options, needs, table, progress)
             document = _run_record(folder, ledger, terms, request, imported, digest_of_file(table))
             entry = sealed(study_id, document, heads(ledger.ordered), clock.stamp(clock.now()))
@@ -102,7 +113,7 @@ def import_run(
         changed = [
             new for old, new in pairs if (old.reason, old.registration) != (new.reason, new.registration)
         ]
-        return Added(document, imported, table.stat().st_size, changed)
+        return Added(document, imported, table.stat().st_size, [new for _, new in pairs], changed)
 
 
 def sealed_terms(folder: Folder, ledger: Ledger, protocol_id: str | None) -> Terms:
@@ -166,7 +177,7 @@ def _run_record(
 ) -> Document:
     assert terms.protocol is not None
     times = {
-        "runner": request.started_at,
+        "runner": request.executed and request.executed.started_at,
         "date_option": request.options.date,
         "file_content": imported.stated_at,
         "file_modified": clock.stamp(imported.modified_at),
@@ -193,7 +204,8 @@ def _run_record(
         "confounders": dict.fromkeys(terms.protocol.confounders) | dict(request.confounders),
         "measured_at": measured_at,
         "measured_at_from": origin,
-        "estimated_cost": imported.estimated_cost,
+        "estimated_cost": imported.estimated_cost
+        or bool(request.executed and request.executed.estimated_cost),
     }
     run_id = request.run_id or made_up_id("run", ledger, values)
     return compose(folder, run_id, values | {"table": table_path(run_id)}, "runs")

@@ -1,0 +1,59 @@
+"""Runs a command under the supervisor."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Usage:
+    timed_out: bool
+    # Negative for a command that a signal ended.
+    exit_code: int
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+    @property
+    def succeeded(self) -> bool:
+        return self.exit_code == 0 and not self.timed_out
+
+
+class NotStarted(Exception):
+    """The system could not start the program, so nothing ran and nothing was spent."""
+
+
+class Lost(Exception):
+    """The supervisor was killed, so what the command did is unknown."""
+
+
+def execute(
+    command: list[str], folder: Path, environment: Mapping[str, str], timeout: float, log: Path
+) -> Usage:
+    script = str(Path(__file__).with_name("supervisor.py"))
+    # Leaving this block in any way closes the supervisor's input, and it then ends the command.
+    with (
+        log.open("ab") as output,
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", script, str(timeout), *command],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=output,
+            start_new_session=True,
+            text=True,
+        ) as supervisor,
+    ):
+        assert supervisor.stdout is not None
+        state, _, details = supervisor.stdout.read().strip().partition(" ")
+    if not state:
+        raise Lost
+    if state == "unstarted":
+        raise NotStarted(details)
+    code, seconds, cpu_seconds, peak = details.split()
+    return Usage(
+        state == "timeout", int(code), round(float(seconds), 6), round(float(cpu_seconds), 6), int(peak)
+    )

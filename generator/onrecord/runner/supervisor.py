@@ -1,0 +1,73 @@
+"""Runs one command and prints what it used. Usage: supervisor.py TIMEOUT PROGRAM [ARGUMENT...]
+
+This is a process of its own, started with no packages, for two reasons. A child's peak memory starts at
+that of the process it was forked from, so that process has to be small. And when the runner is killed,
+something must outlive it to end the command: the runner holds this script's standard input open.
+"""
+
+import os
+import select
+import signal
+import sys
+import time
+
+# What a command gets, after it is asked to end, to report what it spent.
+GRACE_SECONDS = 5
+
+
+def main(timeout: float, command: list[str]) -> None:
+    # A byte in this pipe wakes `select` below when the command ends.
+    ended, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    # Closed by a successful exec, so that anything read from it is why the command did not start.
+    failure, failure_end = os.pipe()
+    start = time.perf_counter()
+    if not (child := os.fork()):
+        _become(command, failure_end)
+    os.close(failure_end)
+    if why := os.read(failure, 1000):
+        print("unstarted", why.decode())
+        return
+    timed_out, deadline = False, start + timeout
+    while not (found := os.wait4(child, os.WNOHANG))[0]:
+        ready = select.select([0, ended], [], [], min(max(deadline - time.perf_counter(), 0), 3600))[0]
+        if 0 in ready:
+            _signal_group(child, signal.SIGKILL)
+            return
+        if ready:
+            os.read(ended, 1000)
+        elif time.perf_counter() >= deadline:
+            _signal_group(child, signal.SIGKILL if timed_out else signal.SIGTERM)
+            timed_out, deadline = True, time.perf_counter() + GRACE_SECONDS
+    seconds, (_, status, usage) = time.perf_counter() - start, found
+    _signal_group(child, signal.SIGKILL)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    code = os.waitstatus_to_exitcode(status)
+    print("timeout" if timed_out else "exited", code, seconds, usage.ru_utime + usage.ru_stime, peak)
+
+
+def _become(command: list[str], failure: int) -> None:
+    try:
+        os.setpgid(0, 0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        os.execvp(command[0], command)
+    except (OSError, ValueError) as error:
+        os.write(failure, str(getattr(error, "strerror", error)).encode())
+    finally:
+        os._exit(127)
+
+
+def _signal_group(group: int, number: int) -> None:
+    try:  # noqa: SIM105  (contextlib would add to every command's peak memory)
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        pass
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]), sys.argv[2:])
