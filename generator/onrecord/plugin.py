@@ -71,6 +71,7 @@ class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             paths.HOME,
             paths.NEGATIVE,
             paths.SUPPORTED,
+            paths.GUIDE,
             *map(paths.page_path, self.site.renderer.studies),
         }
         for path, content in self.site.files.items():

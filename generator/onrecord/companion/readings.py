@@ -6,6 +6,7 @@ from onrecord.companion.baseline import NOT_NAMED
 from onrecord.companion.models import BaselineFile, Point, Reading, VerdictsFile
 from onrecord.figures import UNKNOWN
 from onrecord.tables.frame import spelled
+from onrecord.verdicts.wording import capitalised
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,11 @@ class Series:
 
     @property
     def title(self) -> str:
-        return (
-            next((standing(point).title for point in reversed(self.points) if standing(point).title), None)
-            or self.id
-        )
+        return self.given_title or capitalised(self.id.replace("_", " "))
+
+    @property
+    def given_title(self) -> str | None:
+        return next(filter(None, (standing(point).title for point in reversed(self.points))), None)
 
     @property
     def latest(self) -> Point | None:
@@ -54,7 +56,7 @@ def unknowns(series: dict[str, Series], verdicts: VerdictsFile) -> list[Gap]:
         reason = why_unknown(one.latest) if one.latest else "Its value was withdrawn." if one.points else None
         if not one.is_known and not (name in from_runs and reason in (None, NOT_NAMED)):
             since = " Runs have measured it since." if name in from_runs else ""
-            title = titles.get(name, name) if one.title == name else one.title
+            title = one.given_title or titles.get(name) or one.title
             gaps.append(
                 Gap(name, title, (reason or "No baseline or complete run measures it.") + since, one.latest)
             )

@@ -50,10 +50,14 @@ class Site:
         """Claims stay out of it: thousands of entries would slow every page."""
         studies: Nav = [
             {str(as_html(study.verdicts.title)): paths.page_path(study.id)}
-            for study in self.renderer.studies.values()
+            for study in sorted(self.renderer.studies.values(), key=lambda one: one.verdicts.title.casefold())
         ]
         results: Nav = [{"Supported claims": paths.SUPPORTED}, {"Negative results": paths.NEGATIVE}]
-        return [*results, {"Studies": studies}] if studies else results
+        return [
+            *results,
+            *([{"Studies": studies}] if studies else []),
+            {"How to read this site": paths.GUIDE},
+        ]
 
 
 def compose_site(layout: Layout, settings: Settings) -> Site:

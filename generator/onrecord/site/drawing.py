@@ -42,11 +42,11 @@ class Scale:
     def holds(self, value: float | None) -> bool:
         return value is not None and self.low <= value <= self.high
 
-    def ticks(self) -> list[float]:
+    def ticks(self, most: int = 5) -> list[float]:
         if self.logarithmic:
             powers = range(max(math.ceil(self.low), -300), min(math.floor(self.high), 300) + 1)
-            return [10.0**power for power in powers[:: len(powers) // 5 + 1]]
-        rough = (self.high - self.low) / 5
+            return [10.0**power for power in powers[:: len(powers) // most + 1]]
+        rough = (self.high - self.low) / most
         power = 10 ** math.floor(math.log10(rough))
         step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * 0.999)
         return [index * step for index in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
@@ -57,6 +57,8 @@ class Chart:
     height: float
     description: str
     marks: list[str] = field(default_factory=list)
+    # Whether an interval leaves the chart, which its caption then explains.
+    runs_on: bool = False
 
     def line(self, x1: float, y1: float, x2: float, y2: float, style: str) -> None:
         self.marks.append(
@@ -90,7 +92,7 @@ class Chart:
             self.text(x, y + 18, spell(tick), "start" if x < 4 else "end" if x > 96 else "middle")
 
     def axis_down(self, scale: Scale, left: float, spell: Callable[[float], str]) -> None:
-        for tick in scale.ticks():
+        for tick in scale.ticks(7):
             self.line(left, scale(tick), 100, scale(tick), "grid")
             self.text(left - 1.5, scale(tick) + 4, spell(tick), "end")
 
@@ -105,5 +107,5 @@ class Chart:
 def tick_text(value: float) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if size <= abs(value) < size * 1000:
-            return f"{value / size:.4g}{suffix}"
-    return f"{value:.4g}"
+            return f"{value / size:.6g}{suffix}"
+    return f"{value:.6g}"

@@ -1,14 +1,31 @@
 """A claim's interval against its zones, and a study's claims side by side. An unknown gets no mark."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 from onrecord.companion.references import claim_text, verdict_text
-from onrecord.figures import threshold
+from onrecord.figures import exact, threshold
 from onrecord.site.drawing import Chart, Scale, tick_text
 from onrecord.verdicts.results import ClaimResult
 
 _Span = tuple[float, float | None, float | None]
-_ROW = 46
+
+
+class Zone(NamedTuple):
+    low: float
+    high: float
+    style: str
+    name: str
+
+
+@dataclass
+class Forest:
+    """A strip for each claim that has an improvement, by its id, and the axis of each unit."""
+
+    strips: dict[str, Chart] = field(default_factory=dict)
+    axes: list[Chart] = field(default_factory=list)
 
 
 def interval_chart(claim: ClaimResult) -> Chart | None:
@@ -16,48 +33,50 @@ def interval_chart(claim: ClaimResult) -> Chart | None:
     if span is None:
         return None
     is_target = not claim.against_arms
-    zones = _zones(claim)
     figure = claim_text(claim, "arm" if is_target else "improvement")
-    chart = Chart(
-        104, f"{'The value' if is_target else 'The improvement'} is {figure}. {claim.rule_in_words}"
-    )
+    chart = Chart(76, f"{'The value' if is_target else 'The improvement'} is {figure}. {claim.rule_in_words}")
     scale = _scale([span], claim.thresholds.targets if is_target else [0, *claim.thresholds.amounts])
-    for low, high, style, name in zones:
-        start, end = scale(low), scale(high)
-        chart.band(start, end, 22, 56, style)
-        if end - start > 1.9 * len(name):
-            chart.text(round((start + end) / 2, 2), 14, name, style="zone-name")
-    if not is_target:
-        chart.line(scale(0), 22, scale(0), 78, "zero")
-    _draw_span(chart, scale, span, 50)
-    chart.axis_across(scale, 78, tick_text if is_target else lambda tick: threshold(tick, claim.unit))
+    _draw_strip(chart, scale, claim, span, 52)
+    chart.axis_across(scale, 52, tick_text if is_target else _amounts(claim.unit))
     return chart
 
 
-def forest_plots(claims: list[ClaimResult]) -> list[Chart]:
+def zone_key(claim: ClaimResult) -> list[tuple[str, str]]:
+    """Each zone's style, and its extent in words."""
+    unit = f" {claim.definition.unit}" if claim.definition and claim.definition.unit else ""
+    spell = _amounts(claim.unit) if claim.against_arms else lambda value: exact(value) + unit
+    key = []
+    for low, high, style, name in _zones(claim):
+        if low == -inf or high == inf:
+            extent = f"below {spell(high)}" if low == -inf else f"above {spell(low)}"
+        else:
+            extent = f"{spell(low)} to {spell(high)}"
+        key.append((style, f"{name}: {extent}"))
+    return key
+
+
+def forest_plot(claims: list[ClaimResult]) -> Forest:
     """Percentages and points do not share an axis."""
-    comparisons = [claim for claim in claims if claim.against_arms]
-    groups = ([claim for claim in comparisons if claim.unit == unit] for unit in ("%", "pp"))
-    return [_forest(group) for group in groups if any(map(_span, group))]
+    forest = Forest()
+    for unit in ("%", "pp"):
+        drawn = [
+            (one, span) for one in claims if one.against_arms and one.unit == unit and (span := _span(one))
+        ]
+        if not drawn:
+            continue
+        marks = [0, *(mark for claim, _ in drawn for mark in claim.thresholds.amounts)]
+        scale = _scale([span for _, span in drawn], marks)
+        for claim, span in drawn:
+            said = f"{claim.id}: {claim_text(claim, 'improvement')}, {verdict_text(claim)}"
+            forest.strips[claim.id] = strip = Chart(20, said)
+            _draw_strip(strip, scale, claim, span, 20)
+        forest.axes.append(axis := Chart(24, f"The scale of the improvements in {unit}"))
+        axis.axis_across(scale, 1, _amounts(unit))
+    return forest
 
 
-def _forest(claims: list[ClaimResult]) -> Chart:
-    said = (f"{claim.id}: {claim_text(claim, 'improvement')}, {verdict_text(claim)}" for claim in claims)
-    bottom = _ROW * len(claims)
-    chart = Chart(bottom + 26, f"Each claim's improvement. {'; '.join(said)}.")
-    marks = [0, *(mark for claim in claims if _span(claim) for mark in claim.thresholds.amounts)]
-    scale = _scale([span for claim in claims if (span := _span(claim))], marks)
-    for index, claim in enumerate(claims):
-        top = index * _ROW
-        chart.text(0, top + 15, claim.id, "start", "row-name", most=20)
-        chart.text(100, top + 15, claim_text(claim, "improvement"), "end")
-        if span := _span(claim):
-            for low, high, style, _ in _zones(claim):
-                chart.band(scale(low), scale(high), top + 21, 20, style)
-            chart.line(scale(0), top + 21, scale(0), top + 41, "zero")
-            _draw_span(chart, scale, span, top + 31)
-    chart.axis_across(scale, bottom, lambda tick: threshold(tick, claims[0].unit))
-    return chart
+def _amounts(unit: str) -> Callable[[float], str]:
+    return lambda fraction: threshold(fraction, unit)
 
 
 def _span(claim: ClaimResult) -> _Span | None:
@@ -80,20 +99,25 @@ def _scale(spans: list[_Span], marks: list[float]) -> Scale:
     )
 
 
-def _draw_span(chart: Chart, scale: Scale, span: _Span, y: float) -> None:
-    estimate, low, high = span
+def _draw_strip(chart: Chart, scale: Scale, claim: ClaimResult, span: _Span, height: float) -> None:
+    for zone in _zones(claim):
+        chart.band(scale(zone.low), scale(zone.high), 0, height, zone.style)
+    if claim.against_arms:
+        chart.line(scale(0), 0, scale(0), height, "zero")
+    (estimate, low, high), y = span, height / 2
     if low is not None or high is not None:
         for limit, edge, arrow, anchor in ((low, 0, "◂", "start"), (high, 100, "▸", "end")):
             x = edge if limit is None else scale(limit)
             chart.line(scale(estimate), y, x, y, "interval" if limit is not None else "open")
             if scale.holds(limit):
-                chart.line(x, y - 6, x, y + 6, "interval")
+                chart.line(x, y - 5, x, y + 5, "interval")
             else:
                 chart.text(edge, y + 5.5, arrow, anchor, "arrow")
-    chart.dot(scale(estimate), y)
+                chart.runs_on = True
+    chart.dot(scale(estimate), y, radius=4)
 
 
-def _zones(claim: ClaimResult) -> list[tuple[float, float, str, str]]:
+def _zones(claim: ClaimResult) -> list[Zone]:
     marks = claim.thresholds
     if marks.expect and marks.refuted_outside:
         outer_low, low = (
@@ -104,10 +128,10 @@ def _zones(claim: ClaimResult) -> list[tuple[float, float, str, str]]:
         )
         zones = [
             (-inf, outer_low, "drop", "refuted"),
-            (outer_low, low, "grey", "grey"),
-            (low, high, "keep", "forecast"),
+            (outer_low, low, "grey", "undecided"),
+            (low, high, "keep", "as forecast"),
         ]
-        zones += [(high, outer_high, "grey", "grey"), (outer_high, inf, "drop", "refuted")]
+        zones += [(high, outer_high, "grey", "undecided"), (outer_high, inf, "drop", "refuted")]
     elif marks.at_most is not None:
         zones = [(-inf, marks.at_most, "keep", "meets"), (marks.at_most, inf, "drop", "misses")]
     elif marks.at_least is not None:
@@ -115,5 +139,5 @@ def _zones(claim: ClaimResult) -> list[tuple[float, float, str, str]]:
     else:
         keep = marks.keep_at or 0
         drop = keep if marks.drop_below is None else marks.drop_below
-        zones = [(-inf, drop, "drop", "drop"), (drop, keep, "grey", "grey"), (keep, inf, "keep", "keep")]
-    return [zone for zone in zones if zone[0] < zone[1]]
+        zones = [(-inf, drop, "drop", "drop"), (drop, keep, "grey", "grey zone"), (keep, inf, "keep", "keep")]
+    return [Zone(*zone) for zone in zones if zone[0] < zone[1]]

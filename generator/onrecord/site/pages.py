@@ -1,6 +1,5 @@
 """Renders the pages, the feed and the badges from the companion. It reads no record and no table."""
 
-import json
 import traceback
 from collections.abc import Mapping
 from importlib.resources import files
@@ -16,32 +15,22 @@ from onrecord.companion.bundle import Files, StudyData
 from onrecord.companion.models import Pages
 from onrecord.errors import OnrecordError, Problem
 from onrecord.records.yaml_text import write_yaml
-from onrecord.site import interval_charts, paths, value_charts, views
+from onrecord.site import interval_charts, metadata, paths, timeline, value_charts, views
 from onrecord.site.drawing import Chart
 from onrecord.site.escaping import as_html, as_markdown
 from onrecord.site.prose import render_body
-from onrecord.verdicts.results import ClaimResult
 
+# What a template can call.
 _HELPERS = (
     *(figures.count, figures.quantity, figures.exact),
     *(readings.unknowns, readings.standing, readings.measured_on, readings.value_text),
-    *(
-        references.words,
-        references.verdict_text,
-        references.figure_text,
-        references.improvement_text,
-        references.level_text,
-    ),
-    *(interval_charts.interval_chart, interval_charts.forest_plots),
+    *(references.words, references.verdict_text, references.figure_text),
+    *(references.improvement_text, references.level_text),
+    *(interval_charts.interval_chart, interval_charts.zone_key, interval_charts.forest_plot),
     *(value_charts.task_chart, value_charts.factorial_chart, value_charts.series_chart),
-    *(
-        views.tally,
-        views.baseline_summary,
-        views.timeline,
-        views.last_sealed,
-        views.curl_line,
-        views.feed_entries,
-    ),
+    *(views.tally, views.baseline_summary, views.flags, views.task_noun),
+    *(timeline.timeline, timeline.last_sealed, timeline.moment),
+    *(metadata.curl_line, metadata.feed_entries),
     *(paths.page_path, paths.badge_path, paths.folder_of),
 )
 
@@ -74,22 +63,24 @@ class Renderer:
         )
         self._templates.filters |= {
             "markdown_text": as_markdown,
-            "plain": _plain,
-            "with_claims": _with_claims,
+            "plain": views.plain,
+            "with_claims": views.with_claims,
+            "with_interval": _with_interval,
         }
+        self._templates.tests["with_results"] = lambda protocol: bool(protocol.levels or protocol.ranks)
         self._templates.globals |= {helper.__name__: helper for helper in _HELPERS}
-        self._templates.globals |= {"site": pages, "studies": list(studies.values()), "paths": paths}
+        newest_first = sorted(studies.values(), key=timeline.last_sealed, reverse=True)
+        claims = [pair for study in newest_first for pair in views.with_claims(study)]
         self._templates.globals |= {
-            "measured_at_from": views.MEASURED_AT_FROM,
+            "site": pages,
+            "studies": newest_first,
+            "supported": [pair for pair in claims if pair[1].verdict == "supported"],
+            "negative": [pair for pair in claims if views.is_negative(pair[1])],
+            "paths": paths,
+            "measured_at_from": timeline.MEASURED_AT_FROM,
             "figure": self._figure,
             "link": self._link,
             "body": self._body,
-        }
-        newest_first = sorted(studies.values(), key=views.last_sealed, reverse=True)
-        claims = [pair for study in newest_first for pair in _with_claims(study)]
-        self._templates.globals |= {
-            "supported": [pair for pair in claims if pair[1].verdict == "supported"],
-            "negative": [pair for pair in claims if views.is_negative(pair[1])],
         }
 
     def files(self) -> Files:
@@ -97,13 +88,14 @@ class Renderer:
             paths.FEED: self.render("feed.xml"),
             paths.NEGATIVE: self.page("negative.md", paths.NEGATIVE, "Negative results"),
             paths.SUPPORTED: self.page("supported.md", paths.SUPPORTED, "Supported claims"),
+            paths.GUIDE: self.page("guide.md", paths.GUIDE, "How to read this site"),
         }
         for study in self.studies.values():
             path, verdicts, data = paths.page_path(study.id), study.verdicts, f"data/{study.id}/verdicts.json"
             meta = {
                 "description": verdicts.summary,
                 "json": data,
-                "dataset": views.dataset(study, self.pages.site_url),
+                "dataset": metadata.dataset(study, self.pages.site_url),
             }
             drawn[path] = self.page("study.md", path, verdicts.title, meta, study=study)
             for claim in verdicts.claims:
@@ -161,28 +153,26 @@ class Renderer:
     def _figure(self, reference: str) -> Markup:
         """`verify` finds a figure by its attribute and holds its text against the JSON."""
         text = references.quote(self.studies, reference).text
-        return Markup(f'<span data-figure="{as_html(reference)}">{as_html(text)}</span>')
+        has_interval = reference.endswith((".improvement", ".arm", ".against"))
+        shown = _with_interval(text) if has_interval else as_html(text)
+        return Markup(f'<span data-figure="{as_html(reference)}">{shown}</span>')
 
     def _body(self, root: str, text: str) -> Markup:
-        def linked(reference: str) -> str:
+        def quoted(reference: str) -> tuple[str, str | None]:
             try:
                 found = references.quote(self.studies, reference)
             except references.BrokenReference:
-                return as_html(f"[[{reference}]]")  # Only a preview gets this far; a build has failed by now.
-            return f'<a href="{self._link(root, paths.page_path(found.study, found.claim))}">{self._figure(reference)}</a>'
+                return as_html(f"[[{reference}]]"), None  # Only a preview gets this far.
+            return self._figure(reference), self._link(root, paths.page_path(found.study, found.claim))
 
-        return render_body(text, linked)
+        return render_body(text, quoted)
 
 
-def _plain(value: Any) -> str:
-    return (
-        "nothing"
-        if value is None
-        else value
-        if isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False)
+def _with_interval(text: str) -> Markup:
+    """The same text, marked so that an estimate can stand out from its interval."""
+    estimate, bracket, interval = text.rpartition(" (")
+    if not bracket:
+        return as_html(text)
+    return Markup(
+        f'<span class="or-estimate">{as_html(estimate)}</span> <span class="or-limits">({as_html(interval)}</span>'
     )
-
-
-def _with_claims(study: StudyData) -> list[tuple[StudyData, ClaimResult]]:
-    return [(study, claim) for claim in study.verdicts.claims]

@@ -3,6 +3,7 @@
 HOME = "index.md"
 NEGATIVE = "negative-results/index.md"
 SUPPORTED = "supported-claims/index.md"
+GUIDE = "how-to-read/index.md"
 STYLE = "assets/onrecord.css"
 FEED = "feed.xml"
 

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from onrecord.companion.references import REFERENCE
-from onrecord.site.escaping import sealed_off
+from onrecord.site.escaping import as_html, sealed_off
 
 _SCHEME = re.compile(r"[^/?#]*:")
 _SAFE_SCHEME = re.compile(r"(https?|mailto):", re.IGNORECASE)
@@ -19,8 +19,8 @@ _SAFE_SCHEME = re.compile(r"(https?|mailto):", re.IGNORECASE)
 _FIRST_HEADING = 3
 
 
-def render_body(text: str, figure: Callable[[str], str]) -> Markup:
-    """`figure` gives the HTML for a reference."""
+def render_body(text: str, figure: Callable[[str], tuple[str, str | None]]) -> Markup:
+    """`figure` gives a reference's HTML, and the address of the page that holds its source."""
     tokens = _parser().parse(text)
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     levels = sorted({token.tag for token in headings})
@@ -45,10 +45,15 @@ class _Parser(MarkdownIt):
 
 @cache
 def _parser() -> MarkdownIt:
-    # An image becomes a link to it, so that opening a page calls no other host.
-    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "reference", _read_reference)
     parser.add_render_rule("reference", _render_reference)
+    parser.add_render_rule("image", _render_image)
+    # A wide table scrolls by itself, and the keyboard can reach it.
+    parser.add_render_rule(
+        "table_open", lambda *_: '<div class="or-scroll" tabindex="0"><table class="or-table">'
+    )
+    parser.add_render_rule("table_close", lambda *_: "</table></div>")
     return parser
 
 
@@ -62,4 +67,15 @@ def _read_reference(state: StateInline, silent: bool) -> bool:
 
 
 def _render_reference(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return str(env["figure"](tokens[index].content))
+    return _linked(*env["figure"](tokens[index].content), tokens[:index])
+
+
+def _render_image(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """As a link to it, so that opening a page calls no other host."""
+    address = str(tokens[index].attrs["src"])
+    return _linked(as_html(tokens[index].content or address), address, tokens[:index])
+
+
+def _linked(html: str, address: str | None, before: Sequence[Token]) -> str:
+    is_inside_link = sum(token.nesting for token in before if token.tag == "a") > 0
+    return str(html) if is_inside_link or not address else f'<a href="{as_html(address)}">{html}</a>'

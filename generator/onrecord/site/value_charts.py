@@ -65,7 +65,7 @@ def factorial_chart(factorial: Factorial) -> Chart | None:
             if cell.level.value is not None:
                 places += [x, down(cell.level.value)]
                 if cell.level.low is not None and cell.level.high is not None:
-                    chart.line(x, down(cell.level.low), x, down(cell.level.high), "axis")
+                    chart.line(x, down(cell.level.low), x, down(cell.level.high), f"{style}-limits")
                 chart.dot(x, down(cell.level.value), f"{style}-dot")
         if len(places) == 4:
             chart.line(places[0], places[1], places[2], places[3], style)
@@ -80,17 +80,19 @@ def series_chart(series: Series) -> Chart | None:
     if len(known) < 2 or len(units) > 1 or points[0][0] == points[-1][0]:
         return None
     chart = Chart(
-        196,
+        182,
         f"{series.title} over time. "
         + "; ".join(f"{day}: {value_text(reading)}" for day, reading in points)
         + ".",
     )
     days = [date.fromisoformat(day).toordinal() for day, _ in points]
-    across, down = Scale(days[0], days[-1], _LEFT + 6, 92), Scale.around(known, 150, 26)
+    across, down = Scale(days[0], days[-1], _LEFT + 6, 90), Scale.around(known, 156, 40)
     chart.text(0, 14, series.title + (f" ({unit})" if (unit := units.pop()) else ""), "start", "row-name")
     chart.axis_down(down, _LEFT, tick_text)
-    chart.text(_LEFT, 190, points[0][0], "start")
-    chart.text(100, 190, points[-1][0], "end")
+    chart.line(_LEFT, 156, 100, 156, "axis")
+    for day, shown_day in ((days[0], points[0][0]), (days[-1], points[-1][0])):
+        chart.line(across(day), 156, across(day), 160, "axis")
+        chart.text(across(day), 174, shown_day)
     for (day, value), (next_day, next_value) in pairwise(zip(days, values, strict=True)):
         if value is not None and next_value is not None:
             chart.line(across(day), down(value), across(next_day), down(next_value), "first")
@@ -98,6 +100,6 @@ def series_chart(series: Series) -> Chart | None:
         if value is not None:
             chart.dot(across(day), down(value), "first-dot", 4, f"{shown_day}: {value_text(reading)}")
         elif reading.value is None:
-            chart.line(across(day), 26, across(day), 156, "open")
-            chart.text(across(day), 170, "unknown")
+            chart.line(across(day), 38, across(day), 156, "open")
+            chart.text(across(day), 33, "unknown")
     return chart
