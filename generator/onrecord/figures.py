@@ -1,12 +1,13 @@
 """How a number is published and spelled. Sentences, the terminal and the pages all use these."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 UNKNOWN = "unknown"
 PUBLISHED_DIGITS = 6
 # A figure is compared with a threshold at this many decimals, so that float noise decides nothing.
 COMPARED_DECIMALS = 9
+_ALL_DIGITS = 17
 
 
 def side(value: float, threshold: float) -> int:
@@ -15,20 +16,32 @@ def side(value: float, threshold: float) -> int:
     return (rounded > mark) - (rounded < mark)
 
 
-def published(value: float, thresholds: Iterable[float] = ()) -> float:
-    """Six significant digits, never rounded onto a threshold that the value does not reach."""
-    exact = Decimal(f"{value:.{PUBLISHED_DIGITS - 1}e}")
-    for threshold in thresholds:
-        if float(exact) == threshold and (direction := side(value, threshold)):
-            exact += direction * Decimal(1).scaleb(exact.adjusted() - PUBLISHED_DIGITS + 1)
-    return float(exact) + 0.0
+def side_of_target(value: float, target: float) -> int:
+    """Compared as a share of the target: nine decimals of a second would not tell 5.4 ns from 5 ns."""
+    return side(value / target, 1) if target else (value > 0) - (value < 0)
+
+
+def published(
+    value: float,
+    thresholds: Iterable[float] = (),
+    compare: Callable[[float, float], int] = side,
+    digits: int = PUBLISHED_DIGITS,
+) -> float:
+    """Six significant digits, and more only where six would move it onto or across a threshold."""
+    sides = {mark: compare(value, mark) for mark in thresholds}
+    for kept in range(digits, _ALL_DIGITS + 1):
+        rounded = float(f"{value:.{kept}g}")
+        if all(compare(rounded, mark) == was for mark, was in sides.items()):
+            break
+    return rounded + 0.0
 
 
 def amount(fraction: float | None, unit: str = "%", thresholds: Iterable[float] = ()) -> str:
     """An improvement as `26.2%` or `-5.2pp`, with more decimals where one would hide a threshold's side."""
     if fraction is None:
         return UNKNOWN
-    marks = [0.0, *thresholds]
+    # Nor does a small change read as none, or a large saving as all.
+    marks = [0.0, 1.0, *thresholds]
     for decimals in range(1, COMPARED_DECIMALS - 1):
         text = f"{round(fraction * 100, decimals) + 0.0:.{decimals}f}"
         if all(side(float(text) / 100, mark) == side(fraction, mark) for mark in marks):
@@ -63,13 +76,9 @@ def quantity(value: float | None, unit: str | None = None, thresholds: Iterable[
     """A computed value in its metric's unit, to three significant digits or as many as a target needs."""
     if value is None:
         return UNKNOWN
-    marks = list(thresholds)
     whole_digits = min(len(str(int(abs(value)))), PUBLISHED_DIGITS)
-    for digits in range(max(3, whole_digits), PUBLISHED_DIGITS + 1):
-        rounded = float(f"{value:.{digits}g}")
-        if all((rounded > mark, rounded < mark) == (value > mark, value < mark) for mark in marks):
-            break
-    text = f"{rounded:.{digits}g}" if 0 < abs(rounded) < 1e-4 else exact(rounded)
+    rounded = published(value, thresholds, side_of_target, max(3, whole_digits))
+    text = repr(rounded) if 0 < abs(rounded) < 1e-4 else exact(rounded)
     return f"{text} {unit}" if unit else text
 
 

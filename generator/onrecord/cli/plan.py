@@ -42,16 +42,15 @@ def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
         say(f"{study}/{claim_id}: {found.rule}")
         for line in (*found.findings, *(f"Warning: {warning}" for warning in found.warnings)):
             say(f"  {line}")
-        if (
-            pilot
-            and claim.metric in terms.study.metrics
-            and not pilot.noise(terms.study.metrics[claim.metric])
-        ):
-            say(f"  The pilot does not measure {claim.metric}, so typical noise is assumed.")
+        for name in dict.fromkeys(terms.claims[claim_id].metrics):
+            if pilot and name in terms.study.metrics and not pilot.noise(terms.study.metrics[name]):
+                say(f"  The pilot does not measure {name}, so typical noise is assumed.")
     for draft in folder.drafts.values():
         if not draft.record:
             say(f"{draft.file} is left out until its placeholders are filled in.")
-    if pilot:
+    if not (ledger.has_study and ledger.claims):
+        say(f"There is no claim to plan for. Finish one, or draft it with `onrecord new hypothesis {study}`.")
+    elif pilot:
         say(
             "Noise is taken from the pilot. Where it is too small to show some part of it, that part is assumed."
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from onrecord import clock
-from onrecord.cli.common import here, say, show_claim, split_target, variadic
+from onrecord.cli.common import here, note, say, show_claim, split_target, variadic
 from onrecord.errors import OnrecordError, Problem, listing, refuse, suggest
 from onrecord.records.study import VERDICTS
 
@@ -40,6 +40,7 @@ def status(target: str, as_json: bool, fail_on: set[str]) -> None:
     """Show verdicts, unknowns and what is overdue."""
     from onrecord.companion import bundle
     from onrecord.companion.documents import verdicts_file
+    from onrecord.verdicts.wording import labelled
 
     layout, (study_id, claim_id) = here(), split_target(target)
     folders = [layout.folder(study_id)] if study_id else layout.folders()
@@ -74,9 +75,20 @@ def status(target: str, as_json: bool, fail_on: set[str]) -> None:
             say(f"{run.file} is a run that was never sealed, and is ignored. Delete it and import again.")
         if not studies and not drafts:
             say("There is no study yet. Draft one with `onrecord new study NAME`.")
-    claims = (claim for _, verdicts in studies for claim in verdicts.claims if claim_id in ("", claim.id))
-    if any(claim.verdict in fail_on for claim in claims):
+    matched = [
+        f"{ledger.id}/{claim.id} is {labelled(claim)}"
+        for ledger, verdicts in studies
+        for claim in verdicts.claims
+        if claim_id in ("", claim.id) and claim.verdict in fail_on
+    ]
+    if matched:
+        note(f"Failing because {listing(matched, 10, last=' and ')}.")
         sys.exit(FAIL_ON_MATCHED)
+    if fail_on and not any(verdicts.claims for _, verdicts in studies):
+        # A gate with nothing behind it would pass for ever.
+        raise OnrecordError(
+            Problem("there is no sealed claim to check", "Run `onrecord seal` first", field="--fail-on")
+        )
 
 
 def _show_study(ledger: "Ledger", verdicts: "VerdictsFile") -> None:

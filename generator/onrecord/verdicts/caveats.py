@@ -6,10 +6,13 @@ from collections.abc import Hashable, Iterator
 from itertools import islice
 
 from onrecord.errors import listing
-from onrecord.figures import count
+from onrecord.figures import amount, count
 from onrecord.ledger.study import Ledger, Terms
+from onrecord.records.run import Run
+from onrecord.verdicts.claims import columns_used, uses_a_score
 from onrecord.verdicts.looks import is_decisive
-from onrecord.verdicts.results import Caveat, ClaimResult
+from onrecord.verdicts.results import Amendment, Caveat, ClaimResult, Outcome, Superseded
+from onrecord.verdicts.wording import labelled, spaced
 
 MOST_TWINS = 10
 _Notes = Iterator[tuple[str, str]]
@@ -34,7 +37,9 @@ def with_caveats(ledger: Ledger, claims: list[ClaimResult], acceptance: dict[str
             *_on_history(claim),
             *_on_twins(twins, len(group) - 1),
             *_on_data(terms, claim),
-            *_on_runs(ledger, claim),
+            *_on_looks(terms, claim),
+            *_on_runs(ledger, terms, claim),
+            *_on_confounders(ledger, terms, claim),
         ]
         notes += [("acceptance_fell", acceptance[claim.id])] if claim.id in acceptance else []
         caveats = [Caveat(code=code, text=text) for code, text in notes]
@@ -70,10 +75,10 @@ def _on_history(claim: ClaimResult) -> _Notes:
             "The authors withdrew this claim after its data came. Its verdict stands.",
         )
     for earlier in claim.superseded:
-        was = (
-            earlier.verdict.replace("_", " ") if earlier.verdict else "one that a redaction has made unknown"
+        yield (
+            "superseded",
+            f"Before {earlier.run} was withdrawn on {earlier.date}, {_what_stood(earlier, claim)}.",
         )
-        yield "superseded", f"Before {earlier.run} was withdrawn on {earlier.date}, the verdict was {was}."
     for change in claim.amendments:
         what = f"{change.field} of {change.of} from {brief(change.before)} to {brief(change.after)}"
         if not change.counted:
@@ -81,18 +86,40 @@ def _on_history(claim: ClaimResult) -> _Notes:
                 "late_amendment",
                 f"The amendment {change.revision} came too late to change {what}, and does not count.",
             )
-        elif change.before is not None or not change.field.startswith(("arms.", "metrics.")):
+        elif not _adds_an_arm_or_metric(change):
             yield "amended", f"The amendment {change.revision} changed {what}, before any results."
+
+
+def _adds_an_arm_or_metric(change: Amendment) -> bool:
+    """That counts at any time, so nothing can be said of when it came."""
+    return (
+        change.before is None
+        and isinstance(change.after, dict)
+        and change.field.startswith(("arms.", "metrics."))
+    )
+
+
+def _what_stood(earlier: Superseded, claim: ClaimResult) -> str:
+    if earlier.verdict is None:
+        return "the verdict was one that a redaction has made unknown"
+    text = f"the verdict was {spaced(earlier.verdict)}"
+    if earlier.improvement and earlier.improvement.estimate is not None:
+        text += f", at an improvement of {amount(earlier.improvement.estimate, claim.unit, claim.thresholds.amounts)}"
+    return text + _later_looks(earlier.looks, earlier.look, "was")
+
+
+def _later_looks(looks: list[Outcome], standing: int | None, verb: str) -> str:
+    later = [
+        f"look {one.look} {verb} {spaced(one.verdict)}" for one in looks if (one.look or 0) > (standing or 0)
+    ]
+    return f"; {listing(later, len(later))}" if later else ""
 
 
 def _on_twins(twins: list[ClaimResult], total: int) -> _Notes:
     if twins:
-        names = ", ".join(
-            f"{twin.id} ({twin.verdict.replace('_', ' ')}, {twin.registration.replace('_', ' ')})"
-            for twin in twins
-        )
-        more = f" and {total - len(twins):,} more" if total > len(twins) else ""
-        yield "twin", f"The same measure and arms are also the subject of {names}{more}."
+        names = ", ".join(f"{twin.id} is {labelled(twin)}" for twin in twins)
+        more = f", and there are {total - len(twins):,} more" if total > len(twins) else ""
+        yield "twin", f"This is not the only claim about this measure and these arms: {names}{more}."
 
 
 def _on_data(terms: Terms, claim: ClaimResult) -> _Notes:
@@ -102,57 +129,66 @@ def _on_data(terms: Terms, claim: ClaimResult) -> _Notes:
     if terms.tasks is None:
         yield "tasks_not_fixed", "Tasks not fixed in advance: the protocol gives only their number."
     for column, cells in claim.filled.items():
-        yield (
-            "filled",
-            f"As registered, {count(cells, 'unknown cell')} of {column} took the value {brief(protocol.if_missing[column])}.",
-        )
+        value = brief(protocol.if_missing[column])
+        yield "filled", f"As registered, {count(cells, 'unknown cell')} of {column} took the value {value}."
     if claim.dropped:
+        lost = count(claim.dropped, "block" if protocol.paired else "sample")
+        where = ", ".join(f"{rows:,} in {arm}" for arm, rows in claim.unknown_in.items())
+        yield "dropped", f"As registered, unknown values left out {lost}: {where}."
+    if not claim.tasks:
+        return
+    if uses_a_score(terms, terms.claims[claim.id]):
         yield (
-            "dropped",
-            f"As registered, an unknown value left out {count(claim.dropped, 'block' if protocol.paired else 'sample')}.",
+            "relative_score",
+            "The score is relative to the best of all arms' rows, so another arm's results move it.",
         )
-    if claim.look and claim.look < protocol.look_count:
-        beyond = claim.blocks.complete - claim.blocks.used
-        if is_decisive(claim):
-            later = [
-                f"look {look.look} is {look.verdict.replace('_', ' ')}"
-                for look in claim.looks
-                if (look.look or 0) > claim.look
-            ]
-            yield (
-                "early_look",
-                f"Look {claim.look} of {protocol.look_count} decided it"
-                + (f"; {listing(later)}." if later else "."),
-            )
-        else:
-            yield (
-                "looks_remain",
-                f"This is look {claim.look} of {protocol.look_count}, and the next is not complete.",
-            )
-        if beyond and claim.look == claim.looks[-1].look:
-            yield (
-                "between_looks",
-                f"The table holds {count(beyond, 'complete block')} more. No verdict is given between looks.",
-            )
-    if (
-        not protocol.paired
-        and claim.tasks
-        and not all(terms.runs[run].measured_at_from == "runner" for run in claim.runs)
-    ):
+    if not protocol.paired and any(terms.runs[run].measured_at_from != "runner" for run in claim.runs):
         yield (
             "one_sitting",
             "Each benchmark's samples come from one run. Drift between sittings is not in the interval.",
         )
 
 
-def _on_runs(ledger: Ledger, claim: ClaimResult) -> _Notes:
-    runs = {run_id: ledger.runs[run_id] for run_id in claim.runs}
-    others = {other for run_id in runs for other in ledger.precedence.same_source(run_id)}
+def _on_looks(terms: Terms, claim: ClaimResult) -> _Notes:
+    if not (terms.protocol and claim.blocks and claim.look and claim.look < terms.protocol.look_count):
+        return
+    which = f"{claim.look} of {terms.protocol.look_count}"
+    if is_decisive(claim):
+        yield "early_look", f"Look {which} decided it{_later_looks(claim.looks, claim.look, 'is')}."
+    else:
+        yield "looks_remain", f"This is look {which}, and the next is not complete."
+    if (beyond := claim.blocks.complete - claim.blocks.used) and claim.look == claim.looks[-1].look:
+        yield (
+            "between_looks",
+            f"The table holds {count(beyond, 'more complete block')}. No verdict is given between looks.",
+        )
+
+
+def _standing_runs(ledger: Ledger, claim: ClaimResult) -> list[Run]:
+    return [ledger.runs[run_id] for run_id in claim.runs if not ledger.is_withdrawn(run_id)]
+
+
+def _on_runs(ledger: Ledger, terms: Terms, claim: ClaimResult) -> _Notes:
+    others = {other for run_id in claim.runs for other in ledger.precedence.same_source(run_id)}
     if reused := sorted(other for other in others if ledger.runs[other].protocol != claim.protocol):
         where = listing(f"{other} (protocol {ledger.runs[other].protocol})" for other in reused)
         yield "same_source", f"The same results were also imported as {where}."
-    standing = [run for run_id, run in runs.items() if not ledger.is_withdrawn(run_id)]
+    standing = _standing_runs(ledger, claim)
     if left_out := sum(sum(run.left_out.rows.values()) for run in standing):
         yield "left_out", f"The import left out {count(left_out, 'row')} of the source files."
-    if claim.definition and claim.definition.of == "cost" and any(run.estimated_cost for run in standing):
+    if any(run.estimated_cost for run in standing) and "cost" in columns_used(terms, terms.claims[claim.id]):
         yield "estimated_cost", "Cost is estimated from tokens and a rate card. It is not a bill."
+
+
+def _on_confounders(ledger: Ledger, terms: Terms, claim: ClaimResult) -> _Notes:
+    standing = _standing_runs(ledger, claim)
+    for name in terms.protocol.confounders if terms.protocol and claim.tasks else ():
+        stated = {
+            arm: " or ".join(
+                sorted({run.confounders.get(name) or "unknown" for run in standing if arm in run.arms})
+            )
+            for arm in claim.arms + claim.against_arms
+        }
+        if len(set(stated.values())) > 1:
+            values = ", ".join(f"{brief(value)} for {arm}" for arm, value in stated.items())
+            yield "confounded", f"The arms did not state the same {name}: {values}."

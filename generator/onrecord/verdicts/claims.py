@@ -11,6 +11,7 @@ from onrecord.records.revision import Revision
 from onrecord.tables.frame import Frame, is_any_of
 from onrecord.verdicts.descriptions import breakdown, define, task_values
 from onrecord.verdicts.looks import Finding, find, thresholds_of, undecided
+from onrecord.verdicts.measures import with_inputs
 from onrecord.verdicts.observations import Observations
 from onrecord.verdicts.results import Amendment, Blocks, ClaimResult, Decision, Registration, Superseded
 from onrecord.verdicts.selection import Selection
@@ -68,7 +69,7 @@ class ProtocolJudge:
             breakdown=breakdown(*parts, metric.by) if parts and metric and metric.by else [],
             benchmarks=breakdown(*parts, "task") if parts and repeated else [],
             task_values=task_values(*parts) if parts else [],
-            superseded=self._superseded(claim, selection, runs) if selection else [],
+            superseded=self._superseded(claim, selection) if selection else [],
             amendments=self._amendments(claim_id, claim),
         )
 
@@ -102,7 +103,11 @@ class ProtocolJudge:
             return "rerun"
         return "preregistered" if ahead_of(claim.against_arms) else "after_baseline"
 
-    def _superseded(self, claim: AnyClaim, selection: Selection, runs: list[str]) -> list[Superseded]:
+    def _superseded(self, claim: AnyClaim, selection: Selection) -> list[Superseded]:
+        # A score is relative to every row of the protocol, so any withdrawal can move it.
+        if uses_a_score(self.terms, claim):
+            selection = Selection(selection.observed, list(selection.observed.protocol.arms))
+        runs = self._runs_holding(selection.arms)
         withdrawals = selection.observed.withdrawals
         keys = sorted(
             (key for key in withdrawals if withdrawals[key].target in runs),
@@ -121,17 +126,21 @@ class ProtocolJudge:
         if revision.target in gone:
             return None
         about = {"revision": key, "run": revision.target, "date": revision.date}
-        holding = set(self._runs_holding(claim.arms)).intersection(earlier.runs) - gone
+        holding = set(self._runs_holding(selection.arms)).intersection(earlier.runs) - gone
         if any(map(self.ledger.is_redacted, holding)):
             text = "The verdict that stood before is unknown, because a table that it rested on is redacted."
             return Superseded.model_validate(about | {"redacted": True, "verdict": None, "reason": text})
-        rows = earlier.rows_withdrawn_by(revision) & earlier.standing & is_any_of(self.frame.arm, claim.arms)
+        rows = (
+            earlier.rows_withdrawn_by(revision) & earlier.standing & is_any_of(self.frame.arm, selection.arms)
+        )
         if not rows.any() or (self.terms.tasks and not selection.wanted_tasks[earlier.task[rows]].any()):
             return None
-        outcome = find(earlier, claim).outcome
-        if outcome.verdict == "withdrawn":
+        found = find(earlier, claim)
+        if found.outcome.verdict == "withdrawn":
             return None
-        return Superseded.model_validate(dict(outcome) | about | {"redacted": False})
+        return Superseded.model_validate(
+            dict(found.outcome) | about | {"redacted": False, "looks": found.looks}
+        )
 
     def _amendments(self, claim_id: str, claim: AnyClaim) -> list[Amendment]:
         def bears_on_claim(record_id: str, change: Change) -> bool:
@@ -148,6 +157,16 @@ class ProtocolJudge:
             for change in self.terms.changes.get(record_id, ())
             if bears_on_claim(record_id, change)
         ]
+
+
+def columns_used(terms: Terms, claim: AnyClaim) -> list[str]:
+    metrics = (terms.study.metrics[name] for name in claim.metrics if name in terms.study.metrics)
+    columns = [column for metric in metrics for column in metric.columns]
+    return with_inputs(terms.protocol, columns) if terms.protocol else columns
+
+
+def uses_a_score(terms: Terms, claim: AnyClaim) -> bool:
+    return bool(terms.protocol and set(terms.protocol.scores).intersection(columns_used(terms, claim)))
 
 
 def as_amendment(record_id: str, change: Change) -> Amendment:

@@ -9,6 +9,7 @@ from onrecord.figures import count, side
 from onrecord.records.fields import fraction
 from onrecord.records.study import Metric, Verdict
 from onrecord.tables.frame import Labels, Mask, is_unknown
+from onrecord.verdicts.measures import with_inputs
 from onrecord.verdicts.selection import Sample
 
 
@@ -22,6 +23,7 @@ class Cleaned:
     sample: Sample
     filled: dict[str, int]
     dropped: int
+    unknown_in: dict[str, int]
 
 
 def clean(sample: Sample, needs: dict[str, list[Metric]]) -> Cleaned:
@@ -37,6 +39,7 @@ def clean(sample: Sample, needs: dict[str, list[Metric]]) -> Cleaned:
         for name in columns[arm]
     }
     drop = {arm: reduce(np.logical_or, (gaps[arm, name] for name in columns[arm])) for arm in needs}
+    unknown_in = {arm: int(mask.sum()) for arm, mask in drop.items() if mask.any()}
     if protocol.paired:
         drop = dict.fromkeys(drop, reduce(np.logical_or, drop.values()))
     dropped = [int(mask.sum()) for mask in drop.values()]
@@ -48,10 +51,11 @@ def clean(sample: Sample, needs: dict[str, list[Metric]]) -> Cleaned:
         _refuse_unequal(kept, name)
     filled: dict[str, int] = {}
     for arm, rows in kept.rows.items():
-        for name in dict.fromkeys([*columns[arm], *protocol.held_equal]):
+        for name in with_inputs(protocol, [*columns[arm], *protocol.held_equal]):
             if cells := measures.was_filled(name, rows):
                 filled[name] = filled.get(name, 0) + cells
-    return Cleaned(kept, dict(sorted(filled.items())), dropped[0] if protocol.paired else sum(dropped))
+    left_out = dropped[0] if protocol.paired else sum(dropped)
+    return Cleaned(kept, dict(sorted(filled.items())), left_out, unknown_in)
 
 
 def _place(sample: Sample, arm: str, marked: Mask) -> str:
@@ -73,11 +77,8 @@ def _describe_gaps(sample: Sample, gaps: dict[tuple[str, str], Mask]) -> str:
     (arm, name), first = next(item for item in gaps.items() if item[1].any())
     others = sum(int(mask.sum()) for mask in gaps.values()) - 1
     more = f", as {'is' if others == 1 else 'are'} {count(others, 'other cell')}" if others else ""
-    allowance = (
-        "more than the protocol may drop"
-        if fraction(sample.observed.protocol.may_drop)
-        else "and the protocol drops nothing"
-    )
+    may_drop = fraction(sample.observed.protocol.may_drop)
+    allowance = "which is more than the protocol may drop" if may_drop else "and the protocol drops nothing"
     return f"The value of {name} is unknown for {_place(sample, arm, first)}{more}, {allowance}."
 
 

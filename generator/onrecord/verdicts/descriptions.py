@@ -1,10 +1,10 @@
 """Figures as they are published, and the breakdowns that describe a sample without judging it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from onrecord.figures import published
+from onrecord.figures import published, side, side_of_target
 from onrecord.records.study import Metric
 from onrecord.stats.interval import Interval
 from onrecord.tables.frame import Indexes
@@ -18,22 +18,23 @@ MOST_GROUPS = 200
 MOST_TASK_VALUES = 1000
 
 
-def as_level(found: Interval, marks: Iterable[float] = ()) -> Level:
-    value, low, high = _rounded(found, list(marks))
+def as_level(found: Interval, targets: Iterable[float] = ()) -> Level:
+    value, low, high = _rounded(found, list(targets), side_of_target)
     return Level(value=value, low=low, high=high)
 
 
 def as_improvement(found: Interval, marks: Iterable[float] = ()) -> Improvement:
-    estimate, low, high = _rounded(found, list(marks), snap=True)
+    # An improvement of 1e-16 is float noise, and differs from one machine to the next.
+    estimate, low, high = _rounded(found, list(marks), side, noise=1e-12)
     return Improvement(estimate=estimate, low=low, high=high)
 
 
-def _rounded(found: Interval, marks: list[float], *, snap: bool = False) -> list[float | None]:
-    # An improvement of 1e-16 is float noise, and differs from one machine to the next.
-    values = (found.estimate, found.low, found.high)
+def _rounded(
+    found: Interval, marks: list[float], compare: Callable[[float, float], int], noise: float = 0
+) -> list[float | None]:
     return [
-        None if value is None else 0.0 if snap and abs(value) < 1e-12 else published(value, marks)
-        for value in values
+        None if value is None else 0.0 if abs(value) < noise else published(value, marks, compare)
+        for value in (found.estimate, found.low, found.high)
     ]
 
 

@@ -6,13 +6,14 @@ from typing import Literal
 from onrecord.errors import listing
 from onrecord.figures import count
 from onrecord.ledger.study import Ledger
-from onrecord.records.fields import listed
 from onrecord.records.study import Condition, KillCriterion
 from onrecord.tables.frame import is_any_of, is_unknown
-from onrecord.verdicts.claims import latest_decision
+from onrecord.verdicts.claims import columns_used, latest_decision
+from onrecord.verdicts.looks import is_decisive
 from onrecord.verdicts.observations import Observations
 from onrecord.verdicts.overview import KillState
 from onrecord.verdicts.results import ClaimResult
+from onrecord.verdicts.wording import labelled, spaced
 
 _State = tuple[Literal["triggered", "clear", "undetermined"], str]
 WITHOUT_FIGURES = ("not_measured", "not_comparable", "withdrawn")
@@ -43,34 +44,36 @@ def _decided(ledger: Ledger, name: str) -> _State:
 
 
 def _verdicts(when: Condition, claims: Mapping[str, ClaimResult]) -> _State:
-    names, wanted = when.all or when.any or [], list(map(str, listed(when.is_)))
-    verdicts = {name: claims[name].verdict if name in claims else "not registered" for name in names}
-    matching = [name for name in names if verdicts[name] in wanted]
-    missing = [
-        name
-        for name in names
-        if name not in matching and verdicts[name] in (*WITHOUT_FIGURES, "not registered")
-    ]
+    names = when.all or when.any or []
+    wanted = [when.is_] if isinstance(when.is_, str) else when.is_ or []
+    matching = [name for name in names if name in claims and claims[name].verdict in wanted]
+    missing = [name for name in names if name not in matching and _awaits_data(claims.get(name))]
     needed = len(names) if when.all else 1
-    condition = f"It is met when {'all' if when.all else 'any'} of these are {' or '.join(wanted)}"
-    states = (f"{name} is {verdicts[name].replace('_', ' ')}" for name in names)
-    reason = f"{condition.replace('_', ' ')}: {listing(states, 10)}."
+    condition = f"{'all of these are' if when.all else 'any of these is'} {spaced(' or '.join(wanted))}"
+    states = (f"{name} is {labelled(claims[name]) if name in claims else 'not registered'}" for name in names)
+    reason = f"It is met when {condition}. As it stands, {listing(states, 10, last=' and ')}."
     if len(matching) >= needed:
         return "triggered", reason
     return "undetermined" if len(matching) + len(missing) >= needed else "clear", reason
+
+
+def _awaits_data(claim: ClaimResult | None) -> bool:
+    if claim is None or claim.verdict in WITHOUT_FIGURES:
+        return True
+    return bool(claim.blocks and claim.blocks.used < claim.blocks.planned and not is_decisive(claim))
 
 
 def _unknowns(column: str, data: list[Observations]) -> _State:
     rows = gaps = 0
     for observed in data:
         terms = observed.terms
-        metrics = (terms.study.metrics.get(name) for claim in terms.claims.values() for name in claim.metrics)
         # A protocol that neither records nor uses the column, such as one of timings, has no unknown in it.
-        used = any(metric and column in metric.columns for metric in metrics)
+        used = any(column in columns_used(terms, claim) for claim in terms.claims.values())
         runs = [run_id for run_id, run in terms.runs.items() if used or column in run.columns]
         standing = observed.standing & is_any_of(observed.frame.run, runs)
         rows += int(standing.sum())
-        gaps += int((standing & is_unknown(observed.frame.column(column))).sum())
+        read = observed.measures.column if column in observed.protocol.scores else observed.frame.column
+        gaps += int((standing & is_unknown(read(column))).sum())
     if gaps:
         return "triggered", f"The value of {column} is unknown in {gaps:,} of {count(rows, 'standing row')}."
     if rows:

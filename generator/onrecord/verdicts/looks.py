@@ -95,7 +95,7 @@ def _why_incomplete(selection: Selection) -> tuple[Verdict, str, str]:
     if selection.complete > selection.planned:
         text = f"The runs hold {count(selection.complete, noun)}, more than the {selection.planned:,} registered."
         return "not_comparable", "too_many_tasks", text
-    gap = f", and the first that is not is {place}" if (place := selection.first_gap()) else ""
+    gap = f", and {lack}" if (lack := selection.first_gap()) else ""
     text = f"No look is complete: {selection.complete:,} of {count(selection.planned, noun)} are in{gap}."
     return "not_measured", "incomplete", text
 
@@ -138,6 +138,7 @@ def _judge_look(sample: Sample, claim: AnyClaim, look: int) -> tuple[Outcome, Sa
         guards=guards,
         filled=cleaned.filled,
         dropped=cleaned.dropped,
+        unknown_in=cleaned.unknown_in,
     ), sample
 
 

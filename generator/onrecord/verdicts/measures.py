@@ -1,10 +1,12 @@
 """A protocol's columns after its rules: `unknown_if` first, then `if_missing`, then scores."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from onrecord.ledger.study import Terms
 from onrecord.records.fields import listed
-from onrecord.records.protocol import Score
+from onrecord.records.protocol import Protocol, Score
 from onrecord.records.study import Metric
 from onrecord.stats.scores import lean_scores
 from onrecord.tables.frame import (
@@ -21,6 +23,13 @@ from onrecord.tables.frame import (
     is_unknown,
     spelled,
 )
+
+
+def with_inputs(protocol: Protocol, columns: Iterable[str]) -> list[str]:
+    """These columns, and those that the scores among them are made of."""
+    names = list(columns)
+    scores = [protocol.scores[name] for name in names if name in protocol.scores]
+    return list(dict.fromkeys([*names, *(name for score in scores for name in (*score.signals, score.cost))]))
 
 
 class Measures:
@@ -91,9 +100,14 @@ class Measures:
 
     def _measured(self, name: str) -> Column:
         column = self._frame.column(name)
-        if isinstance(column, Labels) or not self._protocol.unknown_if:
+        if not self._protocol.unknown_if:
             return column
-        return np.where(self._voided, np.nan, column)
+        if not isinstance(column, Labels):
+            return np.where(self._voided, np.nan, column)
+        # The text that voids a row, such as why it stopped, is itself still known.
+        if name in self._protocol.unknown_if:
+            return column
+        return Labels(np.where(self._voided, -1, column.codes), column.names)
 
     def _fill(self, name: str, column: Column) -> Column:
         if name not in self._protocol.if_missing:

@@ -10,7 +10,6 @@ from onrecord.ledger.study import Terms
 from onrecord.records.kinds import AnyClaim
 from onrecord.records.study import Metric
 from onrecord.stats.interval import mean
-from onrecord.tables.frame import Indexes, is_any_of
 from onrecord.verdicts import estimates
 from onrecord.verdicts.cleaning import Unfit, clean
 from onrecord.verdicts.descriptions import as_improvement, as_level, breakdown
@@ -119,17 +118,33 @@ def _factorials(observed: Observations) -> Iterator[Factorial]:
 
 
 def _ranks(observed: Observations) -> Iterator[Rank]:
-    """An arm with any unknown score in a band is not ranked there: leaving its bad rows out would flatter it."""
-    in_arm = {arm: observed.standing & is_any_of(observed.frame.arm, [arm]) for arm in observed.protocol.arms}
+    """An arm with an unknown or absent score in a band is not ranked there: leaving it out would flatter the arm."""
+    rows_of = {arm: observed.cells(arm).rows for arm in observed.protocol.arms}
     for name, score in observed.protocol.scores.items():
         scores, bands = observed.measures.numbers(name), observed.measures.bands(score)
         for code, band in enumerate(bands.names):
-            rows: dict[str, Indexes] = {
-                arm: np.flatnonzero(mask & (bands.codes == code)) for arm, mask in in_arm.items()
-            }
-            unknown = {arm: int(np.isnan(scores[found]).sum()) for arm, found in rows.items() if len(found)}
-            values = {arm: published(mean(scores[rows[arm]])) for arm in unknown if not unknown[arm]}
-            for arm in sorted(unknown, key=lambda arm: -values.get(arm, -1)):
-                rank = 1 + sum(other > values[arm] for other in values.values()) if arm in values else None
-                counts = {"rows": len(rows[arm]), "unknown_rows": unknown[arm]}
-                yield Rank(score=name, band=band or None, arm=arm, rank=rank, value=values.get(arm), **counts)
+            in_band = observed.standing & (bands.codes == code)
+            cells = np.unique(observed.cell[in_band])
+            found = []
+            for arm, rows in rows_of.items():
+                if len(own := rows[in_band[rows]]):
+                    # A row that lies in another band is not absent from this one.
+                    absent = len(np.setdiff1d(cells, observed.cell[rows[bands.codes[rows] >= 0]]))
+                    unknown = int(np.isnan(scores[own]).sum()) + absent
+                    found.append(
+                        (arm, None if unknown else published(mean(scores[own])), len(own) + absent, unknown)
+                    )
+            values = [value for _, value, _, _ in found if value is not None]
+            for arm, value, total, unknown in sorted(
+                found, key=lambda item: (item[1] is None, -(item[1] or 0))
+            ):
+                rank = None if value is None else 1 + sum(other > value for other in values)
+                yield Rank(
+                    score=name,
+                    band=band or None,
+                    arm=arm,
+                    rank=rank,
+                    value=value,
+                    rows=total,
+                    unknown_rows=unknown,
+                )

@@ -1,7 +1,16 @@
 """The sentence in which a verdict, or a guard, explains itself."""
 
-from onrecord.figures import amount, amount_with_interval, count, quantity_with_interval, side, threshold
+from onrecord.figures import (
+    UNKNOWN,
+    amount,
+    amount_with_interval,
+    count,
+    quantity_with_interval,
+    side,
+    threshold,
+)
 from onrecord.records.claim import Forecast
+from onrecord.records.fields import fraction
 from onrecord.records.kinds import AnyClaim
 from onrecord.records.study import Metric
 from onrecord.verdicts.results import Comparison, GuardResult, Thresholds
@@ -9,12 +18,12 @@ from onrecord.verdicts.rules import MIN_SAMPLES, MIN_TASKS, Ruling, floor_of
 from onrecord.verdicts.wording import capitalised, metric_name, span, subject, target
 
 _NO_INTERVAL = {
-    "zero_denominator": "an arm's denominator is zero on every task",
-    "zero_numerator": "an arm is zero on every task",
-    "zero_value": "a value is zero",
-    "too_sparse": "too few tasks have a value above zero",
-    "no_variation": "the data do not vary",
-    "unbounded": "the data cannot bound it",
+    "zero_denominator": "an arm has zero {per} on every task",
+    "zero_numerator": "an arm has zero {of} on every task",
+    "zero_value": "the method needs values above zero",
+    "too_sparse": "too few values are above zero",
+    "no_variation": "nothing varies from which to work out an interval",
+    "unbounded": "these data are too few to bound it",
 }
 _GUARD_STATES = {
     "shown": "which holds",
@@ -40,19 +49,21 @@ def reason(
     metric, (own, final) = metrics[claim.metric], rulings
     figure = _figure(figures, metric, marks.amounts, marks.targets)
     over = count(tasks, "task" if paired else "benchmark")
-    text = (
-        f"{capitalised(subject(claim, metric))} is {figure} over {over}, {_why(claim, metric, own, paired)}"
-    )
+    why = _why_unjudged(claim, metric, own, paired) or _why(claim, metric, own, figures)
+    text = f"{capitalised(subject(claim, metric))} is {figure} over {over}, {why}"
     if final.guard:
-        joint = ", and" if own.verdict == "refuted" else ", but"
-        text += f"{joint} {_guard_finding(final.guard, metrics[final.guard.metric])}"
-        text += (
-            ", which its interval does not prove"
-            if final.cause and final.guard.state == "observed_within"
-            else ""
+        joint = "but" if own.verdict == "supported" else "and"
+        text += f", {joint} {_guard_finding(final.guard, metrics[final.guard.metric])}"
+    if tasks > 1 and figure != UNKNOWN:
+        # No one task decides a percentile, and fixed benchmarks weigh alike in the estimate.
+        weighs = (
+            "stands out most"
+            if metric.quantile
+            else "weighs most"
+            if paired
+            else "weighs most on the interval"
         )
-    if tasks > 1 and figure != "unknown":
-        text += f"; {weightiest} weighs most" if weightiest else "; no one task weighs most"
+        text += f"; {weightiest or 'no one task'} {weighs}"
     return text + "."
 
 
@@ -68,46 +79,61 @@ def _figure(figures: Comparison, metric: Metric, amounts: list[float], targets: 
     if found := figures.improvement:
         return amount_with_interval(found.estimate, found.low, found.high, metric.amount_unit, amounts)
     assert figures.arm is not None
-    return quantity_with_interval(figures.arm.value, figures.arm.low, figures.arm.high, metric.unit, targets)
+    # A share of 0.9996 is not all.
+    marks = [*targets, 1] if metric.stat == "rate" else targets
+    return quantity_with_interval(figures.arm.value, figures.arm.low, figures.arm.high, metric.unit, marks)
 
 
 def _guard_finding(guard: GuardResult, metric: Metric) -> str:
-    name = metric_name(guard.metric, metric)
+    name, state = metric_name(guard.metric, metric), _GUARD_STATES[guard.state]
     if guard.margin is None:
         bound = guard.at_least if guard.at_most is None else guard.at_most
         figure = _figure(Comparison(arm=guard.arm), metric, [], [bound or 0])
-        return f"{name} is {figure} where {guard.rule.removeprefix(f'{name} is ')} is required, {_GUARD_STATES[guard.state]}"
-    verb = "changes" if metric.better == "higher" else "improves"
-    figure, margin = _figure(guard, metric, [-guard.margin], []), threshold(guard.margin, guard.unit)
-    return f"{name} {verb} by {figure} where a loss of {margin} is allowed, {_GUARD_STATES[guard.state]}"
+        return f"{name} is {figure} where {guard.rule.removeprefix(f'{name} is ')} is required, {state}"
+    figure = _figure(guard, metric, [-guard.margin], [])
+    allowed = f"a loss of {threshold(guard.margin, guard.unit)}" if guard.margin else "no loss"
+    if guard.mode == "interval" and guard.state == "observed_within":
+        state += " but not shown by the interval"
+    if guard.state is None or metric.better == "lower":
+        return f"the improvement in {name} is {figure} where {allowed} is allowed, {state}"
+    return f"{name} changes by {figure} where {allowed} is allowed, {state}"
 
 
-def _why(claim: AnyClaim, metric: Metric, ruling: Ruling, paired: bool) -> str:
+def _why_unjudged(claim: AnyClaim, metric: Metric, ruling: Ruling, paired: bool) -> str | None:
     if ruling.cause == "too_few":
-        return "but a verdict needs " + (
-            f"{MIN_TASKS} tasks" if paired else f"{MIN_SAMPLES} samples of each benchmark in each arm"
-        )
+        needed = f"{MIN_TASKS} tasks" if paired else f"{MIN_SAMPLES} samples of each benchmark in each arm"
+        return f"but a verdict needs {needed}"
     if ruling.cause in _NO_INTERVAL:
-        return f"and cannot be judged because {_NO_INTERVAL[ruling.cause]}"
+        return (
+            f"and cannot be judged because {_NO_INTERVAL[ruling.cause].format(of=metric.of, per=metric.per)}"
+        )
     if ruling.cause == "too_wide":
         return f"but the interval reaches further each way than the {claim.max_half_width} registered"
+    return None
+
+
+def _why(claim: AnyClaim, metric: Metric, ruling: Ruling, figures: Comparison) -> str:
+    which = "which" if claim.rule == "interval" else "which by the estimate alone"
     if isinstance(claim, Forecast):
-        return {
-            "supported": f"which lies {span(claim.expect)}, as forecast",
-            "refuted": f"which is not {span(claim.refuted_outside or claim.expect)}",
-        }.get(
-            ruling.verdict, f"which neither shows nor refutes the forecast that it lies {span(claim.expect)}"
-        )
+        if ruling.verdict == "supported":
+            return f"{which} lies {span(claim.expect)}, as forecast"
+        if ruling.verdict == "refuted":
+            return f"{which} refutes the forecast, as it does not lie {span(claim.refuted_outside or claim.expect)}"
+        return f"{which} neither shows nor refutes the forecast that it lies {span(claim.expect)}"
     if not claim.against:
         verb = {"supported": "meets", "refuted": "misses"}.get(ruling.verdict, "may meet or miss")
-        return f"which {verb} the target of {target(claim, metric)}"
-    floor = threshold(floor_of(claim), metric.amount_unit)
+        return f"{which} {verb} the target of {target(claim, metric)}"
+    assert figures.improvement and figures.improvement.estimate is not None and claim.keep_at
+    keep, floor = f"the {claim.keep_at} needed to keep it", threshold(floor_of(claim), metric.amount_unit)
     if ruling.verdict == "supported":
-        proof = f" and shows more than {floor}" if claim.rule == "interval" else " by the estimate alone"
-        return f"which reaches the {claim.keep_at} to keep it{proof}"
+        return f"{which} reaches {keep}" + (
+            f" with its whole interval above {floor}" if claim.rule == "interval" else ""
+        )
     if ruling.verdict == "inconclusive":
-        return f"which neither rules out the {claim.keep_at} to keep it nor reaches that with an interval above {floor}"
+        if side(figures.improvement.estimate, fraction(claim.keep_at)) >= 0:
+            return f"which reaches {keep}, though the interval does not rule out {floor} or less"
+        return f"which is short of {keep}, though the interval does not rule that much out"
     below = "but not below" if ruling.verdict == "grey_zone" else "and below"
-    return f"which is short of the {claim.keep_at} to keep it" + (
-        f" {below} the {floor} to drop it" if claim.drop_below else ""
+    return f"{which} is short of {keep}" + (
+        f" {below} the {floor} at which to drop it" if claim.drop_below else ""
     )

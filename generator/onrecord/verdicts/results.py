@@ -70,6 +70,7 @@ class Outcome(Comparison):
     guards: list[GuardResult] = []
     filled: dict[str, int] = Field({}, description="Cells that `if_missing` filled, by column.")
     dropped: int = Field(0, description="Blocks, or samples, that `may_drop` left out.")
+    unknown_in: dict[str, int] = Field({}, description="By arm, the rows whose unknown value caused that.")
 
 
 class Superseded(Comparison):
@@ -81,6 +82,8 @@ class Superseded(Comparison):
     redacted: bool
     verdict: Verdict | None
     reason: str
+    look: int | None = None
+    looks: list[Outcome] = []
 
 
 class TaskValues(Published):

@@ -9,7 +9,7 @@ Three things hold throughout:
 from math import inf
 from typing import Literal, NamedTuple
 
-from onrecord.figures import side
+from onrecord.figures import side, side_of_target
 from onrecord.records.claim import Forecast, Guard, Hypothesis, bounds
 from onrecord.records.fields import fraction
 from onrecord.records.kinds import AnyClaim
@@ -79,8 +79,7 @@ def _target(claim: Hypothesis, low: float, high: float) -> Ruling:
 def meets(target: Hypothesis | Guard, value: float) -> bool:
     bound, sign = (target.at_most, -1) if target.at_most is not None else (target.at_least, 1)
     assert bound is not None
-    # Compared as a share of the bound: nine decimals of a second would not tell 5.4 ns from 5 ns.
-    return sign * (side(value / bound, 1) if bound else (value > 0) - (value < 0)) >= 0
+    return sign * side_of_target(value, bound) >= 0
 
 
 def _forecast(claim: Forecast, low: float, high: float) -> Ruling:
@@ -122,10 +121,6 @@ def under_guards(ruling: Ruling, guards: list[GuardResult]) -> Ruling:
 def direction(found: Interval) -> Literal["better", "worse", "no_detectable_difference"] | None:
     if found.low is None or found.high is None:
         return None
-    return (
-        "better"
-        if side(found.low, 0) > 0
-        else "worse"
-        if side(found.high, 0) < 0
-        else "no_detectable_difference"
-    )
+    if side(found.low, 0) > 0:
+        return "better"
+    return "worse" if side(found.high, 0) < 0 else "no_detectable_difference"

@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from onrecord.figures import count
 from onrecord.records.claim import Where
 from onrecord.tables.frame import Indexes, Mask
 from onrecord.verdicts.observations import Observations
@@ -117,8 +118,17 @@ class Selection:
         return None
 
     def first_gap(self) -> str | None:
-        gaps = self._wanted & ~self._filled
-        return self.observed.describe_cell(int(gaps.argmax())) if gaps.any() else None
+        """What the first incomplete block or benchmark lacks."""
+        if not (gaps := self._wanted & ~self._filled).any():
+            return None
+        cell = int(gaps.argmax())
+        arm, cells = next(
+            pair for pair in zip(self.arms, self._cells, strict=True) if not pair[1].filled[cell]
+        )
+        place, protocol = self.observed.describe_cell(cell), self.observed.protocol
+        if held := int((self.observed.cell[cells.rows] == cell).sum()):
+            return f"{arm} has {count(held, 'sample')} of {place} where {protocol.replicate_count} are needed"
+        return f"{arm} has no result for {place}"
 
     def _in_any(self, state: str) -> Mask:
         mask: Mask = reduce(np.logical_or, (getattr(cells, state) for cells in self._cells))

@@ -16,8 +16,9 @@ from onrecord.verdicts.kill_criteria import kill_state
 from onrecord.verdicts.overview import Judgement, KillState, Milestone
 from onrecord.verdicts.protocols import summarise, unguarded_failures
 from onrecord.verdicts.results import ClaimResult
+from onrecord.verdicts.wording import spaced
 
-_AS_A_COUNT = {"quality_tradeoff": "met at a cost in quality", "grey_zone": "in the grey zone"}
+_IN_A_SENTENCE = {"quality_tradeoff": "met at a cost in quality", "grey_zone": "in the grey zone"}
 
 
 def judge(ledger: Ledger, frames: Mapping[str, Frame]) -> Judgement:
@@ -68,29 +69,30 @@ def _unguarded(judges: dict[str, ProtocolJudge], claims: list[ClaimResult]) -> d
 
 
 def _summary(claims: list[ClaimResult], kill_criteria: list[KillState]) -> str:
-    tally, total = Counter(claim.verdict for claim in claims), count(len(claims), "claim")
-    words = {
-        verdict: _AS_A_COUNT.get(verdict, verdict.replace("_", " ")) for verdict in VERDICTS if tally[verdict]
-    }
-    if not claims:
-        text = "No claim is registered yet."
-    elif tally["not_measured"] == len(claims):
-        text = f"Nothing is measured yet for the {total} registered here, so the answer is unknown."
-    elif len(claims) == 1:
-        text = f"The one claim is {words[claims[0].verdict]} ({claims[0].registration.replace('_', ' ')})."
-    else:
-        parts = (
-            f"{tally[verdict]:,} {'is' if tally[verdict] == 1 else 'are'} {word}"
-            for verdict, word in words.items()
-        )
-        text = f"Of {total}, {listing(parts, len(VERDICTS), last=' and ')}."
-        labels = Counter(claim.registration.replace("_", " ") for claim in claims)
-        parts = (f"{number:,} {label}" for label, number in sorted(labels.items()))
-        text += (
-            f" All are {next(iter(labels))}."
-            if len(labels) == 1
-            else f" By registration: {', '.join(parts)}."
+    sentences = [_tally(claims)]
+    if withdrawn := sum(claim.withdrawn and claim.verdict != "withdrawn" for claim in claims):
+        sentences.append(
+            f"{count(withdrawn, 'claim')} withdrawn after the data came still {'counts' if withdrawn == 1 else 'count'}."
         )
     if triggered := [criterion.id for criterion in kill_criteria if criterion.state == "triggered"]:
-        text += f" A reason to stop has been met: {listing(triggered)}."
-    return text
+        sentences.append(f"A reason to stop has been met: {listing(triggered)}.")
+    return " ".join(sentences)
+
+
+def _tally(claims: list[ClaimResult]) -> str:
+    if not claims:
+        return "No claim is registered yet."
+    total = count(len(claims), "claim")
+    if all(claim.verdict == "not_measured" and not claim.runs for claim in claims):
+        return f"Nothing is measured yet for the {total} registered here, so the answer is unknown."
+    all_ahead = all(claim.registration == "preregistered" for claim in claims)
+    tally = Counter((VERDICTS.index(claim.verdict), claim.registration) for claim in claims)
+    parts = []
+    for (index, label), number in sorted(tally.items()):
+        verdict = _IN_A_SENTENCE.get(VERDICTS[index], spaced(VERDICTS[index]))
+        if len(claims) == 1:
+            return f"The one claim is {verdict} ({spaced(label)})."
+        beside = "" if all_ahead else f" ({spaced(label)})"
+        parts.append(f"{number:,} {'is' if number == 1 else 'are'} {verdict}{beside}")
+    shared = " All are preregistered." if all_ahead else ""
+    return f"Of {total}, {listing(parts, len(parts), last=' and ')}.{shared}"

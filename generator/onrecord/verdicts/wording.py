@@ -8,6 +8,7 @@ from onrecord.records.fields import fraction, listed
 from onrecord.records.kinds import AnyClaim
 from onrecord.records.study import Metric
 from onrecord.tables.frame import spelled
+from onrecord.verdicts.results import ClaimResult
 from onrecord.verdicts.rules import floor_of
 
 
@@ -19,6 +20,16 @@ def metric_name(name: str, metric: Metric | None) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def spaced(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def labelled(claim: ClaimResult) -> str:
+    """A verdict never travels without its registration."""
+    withdrawn = ", withdrawn" if claim.withdrawn and claim.verdict != "withdrawn" else ""
+    return f"{spaced(claim.verdict)} ({spaced(claim.registration)}{withdrawn})"
 
 
 def formula(metric: Metric) -> str:
@@ -62,9 +73,8 @@ def rule_in_words(claim: AnyClaim, metrics: dict[str, Metric]) -> str:
     judged = "the whole interval" if by_interval else "the estimate"
     if isinstance(claim, Forecast):
         outer = span(claim.refuted_outside or claim.expect)
-        text = (
-            f"Supported if {judged} of {about} lies {span(claim.expect)}. Refuted if none of it lies {outer}."
-        )
+        misses = "none of it lies" if by_interval else "it does not lie"
+        text = f"Supported if {judged} of {about} lies {span(claim.expect)}. Refuted if {misses} {outer}."
     elif not claim.against:
         text = (
             f"Supported if {judged} of {about} is {target(claim, metric)}. Refuted if {judged} misses that."

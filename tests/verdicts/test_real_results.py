@@ -1,0 +1,97 @@
+"""Published runs of real agents, and a real scorer's output."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from onrecord.stats.scores import lean_scores
+from verdicts.judging import claims_on, limits
+
+MODELS = ("gpt-5", "gpt-5-mini", "gpt-5-nano")
+HIGHER = "required_pass hidden_pass regression_pass beyond_spec mutation_score branch_coverage maintainability_index"
+LOWER = "sast_findings dep_vulns cyclomatic duplication lint_errors type_errors runtime_ratio diff_size"
+SIGNALS = dict.fromkeys(HIGHER.split(), "higher") | dict.fromkeys(LOWER.split(), "lower")
+
+
+def test_swebench_runs_are_supported_refuted_and_traded_off(project, shared):
+    table = []
+    for model in MODELS:
+        file = shared / f"samples/swebench/20250807_mini-v1.7.0_{model}/per_instance_details.json"
+        for task, result in json.loads(file.read_bytes()).items():
+            table.append({"task": task, "arm": model, "cost": result["cost"], "accepted": result["resolved"]})
+    mini = {
+        "metric": "cost_per_success",
+        "arm": "gpt-5-mini",
+        "against": "gpt-5",
+        "keep_at": "20%",
+        "drop_below": "8%",
+    }
+    nano = mini | {"arm": "gpt-5-nano", "against": "gpt-5-mini"}
+    guarded = mini | {"guards": [{"metric": "acceptance", "margin": "2pp", "mode": "observed"}]}
+    protocol = {"arms": {model: {} for model in MODELS}, "tasks": sorted({row["task"] for row in table})}
+
+    found = claims_on(project, table, {"nano": nano, "guarded": guarded}, protocol=protocol, claim=mini)
+
+    assert found["h1"]["verdict"] == "supported"
+    assert "86.2% (84.5 to 87.8) over 500 tasks" in found["h1"]["reason"]
+    assert f"{found['h1']['influential_task']} weighs most" in found["h1"]["reason"]
+    assert (found["nano"]["verdict"], found["nano"]["direction"]) == ("refuted", "worse")
+    assert "-84.4% (-133.1 to -45.9)" in found["nano"]["reason"]
+    assert found["guarded"]["verdict"] == "quality_tradeoff"
+    assert "acceptance changes by -5.2pp (-8.8 to -1.7)" in found["guarded"]["reason"]
+    assert limits(found["guarded"]["guards"][0]["improvement"]) == [-0.052, -0.088, -0.017]
+
+
+@pytest.fixture
+def scored(shared):
+    with (shared / "samples/tokenroi/scored-lean.csv").open(newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_the_lean_score_equals_tokenrois_on_every_row(scored):
+    def column(name):
+        return np.array([float(row[name]) for row in scored])
+
+    signals = [column(name) * (1 if better == "higher" else -1) for name, better in SIGNALS.items()]
+    bands = np.unique([row["band"] for row in scored], return_inverse=True)[1]
+    assert len(scored) == 160
+    assert lean_scores(signals, column("cost"), bands) == pytest.approx(column("lean_roi"), rel=1e-12)
+
+
+def test_a_study_publishes_tokenrois_score_for_every_row_and_ranks_by_it(project, scored):
+    arms = sorted({row["config"] for row in scored})
+    table = [
+        {
+            "task": row["task_id"],
+            "arm": row["config"],
+            **{key: row[key] for key in (*SIGNALS, "cost", "band")},
+        }
+        for row in scored
+    ]
+    protocol = {
+        "arms": {arm: {} for arm in arms},
+        "tasks": sorted({row["task"] for row in table}),
+        "scores": {"roi": {"signals": SIGNALS, "band": "band"}},
+    }
+    about = {arm: {"metric": "roi", "arm": arm, "against": None, "at_least": 0.5} for arm in arms}
+    metrics = {"roi": {"stat": "mean", "of": "roi", "better": "higher"}}
+    first = {"metric": "roi", "arm": arms[0], "against": arms[1]}
+
+    found = claims_on(project, table, about, metrics=metrics, protocol=protocol, claim=first)
+
+    shown = {(item["task"], arm): item["arm"] for arm in arms for item in found[arm]["task_values"]}
+    assert shown == pytest.approx(
+        {(row["task_id"], row["config"]): float(row["lean_roi"]) for row in scored}, rel=1e-5
+    )
+    ranks = project.verdicts()["protocols"][0]["ranks"]
+    for band in {row["band"] for row in scored}:
+        means = {
+            arm: np.mean(
+                [float(row["lean_roi"]) for row in scored if (row["band"], row["config"]) == (band, arm)]
+            )
+            for arm in arms
+        }
+        order = [(rank["rank"], rank["arm"]) for rank in ranks if rank["band"] == band]
+        assert order == list(enumerate(sorted(means, key=means.get, reverse=True), 1))

@@ -1,0 +1,144 @@
+"""Unmeasured is unknown, never zero, and nothing is dropped or filled unless it was registered."""
+
+import pytest
+
+from support import TASKS, rows
+from verdicts.judging import TARGET, altered, caveats, figures, judged, only, told
+
+NOTHING = [None, None, None]
+
+
+def test_a_claim_waits_for_its_protocol_and_then_for_each_arm(project):
+    project.drafts().ok("seal", "s/study", "s/h1")
+    assert project.claim()["cause"] == "no_protocol"
+    project.ok("seal")
+    assert project.verdicts()["summary"].startswith("Nothing is measured yet")
+    project.measure(only("old"))
+
+    claim = project.claim()
+    assert (claim["verdict"], claim["cause"], figures(claim)) == ("not_measured", "no_data", NOTHING)
+    assert claim["reason"] == "No run holds results for new yet."
+
+
+def test_one_empty_cost_names_its_task_and_shows_no_percentage(project):
+    project.register()
+    printed = project.measure(altered(rows(), ["t03"], cost="")).out
+
+    claim = told(project)
+    assert (claim["verdict"], claim["cause"], figures(claim)) == ("not_measured", "unknown_value", NOTHING)
+    assert "cost is unknown for task t03 in new" in claim["reason"]
+    assert "%" not in claim["reason"] + printed
+    study = project.verdicts()
+    assert "Nothing is measured" not in study["summary"]
+    assert [level["arm"] for level in study["protocols"][0]["levels"] if level["metric"] == "cost"] == ["old"]
+
+
+def test_a_measured_zero_stays_zero(project):
+    claim = judged(project, altered(rows(), ["t03"], cost=0))
+    assert (claim["verdict"], claim["tasks"], claim["dropped"]) == ("supported", 30, 0)
+    assert claim["task_values"][2] == {"task": "t03", "arm": 0, "against": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("metric", "cells", "cause", "estimate"),
+    [
+        ({"stat": "mean", "of": "cost"}, {"cost": 0}, "zero_numerator", 1),
+        ({"stat": "geomean", "of": "cost"}, {"cost": 0}, "zero_value", None),
+        ({"stat": "ratio", "of": "cost", "per": "accepted"}, {"accepted": 0}, "zero_denominator", None),
+    ],
+)
+def test_an_arm_of_zeros_proves_nothing(project, metric, cells, cause, estimate):
+    claim = judged(project, altered(rows(), TASKS, **cells), metric)
+    assert (claim["verdict"], claim["cause"]) == ("inconclusive", cause)
+    assert claim["improvement"] == {"estimate": estimate, "low": None, "high": None}
+
+
+def test_an_arm_that_skipped_a_task_is_not_comparable_whatever_may_be_dropped(project):
+    table = [row for row in rows() if (row["task"], row["arm"]) != ("t09", "new")]
+    claim = judged(project, table, protocol={"may_drop": "50%", "if_missing": {"cost": 1}})
+    assert (claim["verdict"], claim["cause"], figures(claim)) == ("not_comparable", "tasks_differ", NOTHING)
+    assert "new has no result for t09" in claim["reason"]
+
+
+def test_tasks_given_by_number_must_still_be_the_same_tasks(project):
+    table = only("old", rows(tasks=TASKS[:20])) + only("new", rows(tasks=TASKS[10:]))
+    claim = judged(project, table, protocol={"tasks": 20})
+    assert (claim["verdict"], claim["cause"]) == ("not_comparable", "tasks_differ")
+
+
+def test_tasks_given_by_number_are_judged_with_a_caveat(project):
+    claim = judged(project, rows(), protocol={"tasks": 30})
+    assert (claim["verdict"], list(caveats(claim))) == ("supported", ["tasks_not_fixed"])
+
+
+def test_may_drop_leaves_out_whole_blocks_and_says_whose_fault_it_was(project):
+    table = altered(altered(rows(), TASKS[:3], cost=""), TASKS[:3], "old", cost=1000)
+    claim = judged(project, table, protocol={"may_drop": "10%"})
+
+    assert (claim["tasks"], claim["dropped"], claim["unknown_in"]) == (27, 3, {"new": 3})
+    assert claim["against"]["value"] < 2
+    assert caveats(claim)["dropped"].endswith("3 blocks: 3 in new.")
+
+
+def test_one_block_more_than_may_be_dropped_leaves_the_claim_unmeasured(project):
+    table = altered(altered(rows(), TASKS[:2], cost=""), TASKS[2:4], "old", cost="")
+    claim = judged(project, table, protocol={"may_drop": "10%"})
+    assert (claim["verdict"], figures(claim)) == ("not_measured", NOTHING)
+    assert "more than the protocol may drop" in claim["reason"]
+
+
+def test_unknown_if_voids_a_row_and_if_missing_then_fills_it(project):
+    table = altered(rows(stopped_by="done"), TASKS[:2], stopped_by="error", cost=0)
+    protocol = {"unknown_if": {"stopped_by": "error"}, "if_missing": {"accepted": False, "cost": 9}}
+
+    claim = judged(project, table, protocol=protocol, claim={"metric": "cost_per_success"})
+
+    kept = sum(row["cost"] for row in only("new", table))
+    assert claim["arm"]["value"] == pytest.approx((kept + 18) / 28, rel=1e-5)
+    assert claim["filled"] == {"accepted": 2, "cost": 2}
+    assert "2 unknown cells of accepted took the value false" in claim["caveats"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "verdict"), [("grade", "pass", "not_measured"), ("why", "error", "supported")]
+)
+def test_unknown_if_voids_a_measure_written_as_text_but_not_its_own_test(project, column, value, verdict):
+    table = altered(rows(why="done", grade="pass"), ["t01"], why="error")
+    metric = {"stat": "rate", "of": column, "is": value}
+    claim = judged(
+        project, table, metric, protocol={"unknown_if": {"why": "error"}}, claim=TARGET | {"at_most": 1}
+    )
+    assert claim["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict", "cause"),
+    [
+        ({"date": "2026-10-25T23:59:00Z"}, "supported", None),
+        ({"date": "2026-10-26"}, "not_comparable", "held_equal_differs"),
+        ({"model": "large"}, "not_comparable", "held_equal_differs"),
+        ({"model": ""}, "not_comparable", "held_equal_unknown"),
+    ],
+)
+def test_what_is_held_equal_must_be_known_and_equal_within_each_block(project, cells, verdict, cause):
+    table = rows(tasks=TASKS[:15], model="small", date="2026-10-25")
+    table += rows(tasks=TASKS[15:], model="large", date="2026-10-24")
+
+    claim = judged(project, altered(table, ["t05"], **cells), protocol={"held_equal": ["date", "model"]})
+
+    assert (claim["verdict"], claim["cause"]) == (verdict, cause)
+    assert not cause or ("task t05" in claim["reason"] and figures(claim) == NOTHING)
+
+
+def test_confounders_are_stated_or_unknown_and_a_difference_stands_beside_the_verdict(project):
+    project.register(protocol={"confounders": ["cache", "load"]})
+    project.measure(only("old"), "--confounder", "cache=cold")
+    project.measure(only("new"), "--confounder", "cache=warm")
+
+    assert [run["confounders"] for run in project.verdicts()["runs"]] == [
+        {"cache": "cold", "load": None},
+        {"cache": "warm", "load": None},
+    ]
+    assert project.claim()["caveats"] == [
+        {"code": "confounded", "text": "The arms did not state the same cache: warm for new, cold for old."}
+    ]
