@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from onrecord.errors import OnrecordError, Problem
@@ -25,6 +25,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with partial.open("rb+") as stream:
             os.fsync(stream.fileno())
         partial.replace(path)
+        _sync_folder(path.parent)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # A full disk names no file.
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -35,10 +39,14 @@ def replacing_folder(path: Path) -> Iterator[Path]:
     if path.is_symlink():
         raise OnrecordError(Problem("this is a symbolic link", "Name the folder itself", str(path)))
     partial, previous = (path.with_name(f".{path.name}.{suffix}") for suffix in ("partial", "previous"))
-    if previous.is_dir() and not previous.is_symlink() and not path.exists():
-        previous.rename(path)  # A kill fell between the two renames below.
-    for leftover in (partial, previous):
-        shutil.rmtree(leftover, ignore_errors=True)
+
+    def tidy() -> None:
+        if previous.is_dir() and not previous.is_symlink() and not path.exists():
+            previous.rename(path)  # A fault fell between the two renames below.
+        for leftover in (partial, previous):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    tidy()
     partial.mkdir(parents=True)
     try:
         yield partial
@@ -48,8 +56,17 @@ def replacing_folder(path: Path) -> Iterator[Path]:
             path.rename(previous)
             partial.rename(path)
     finally:
-        for leftover in (partial, previous):
-            shutil.rmtree(leftover, ignore_errors=True)
+        tidy()
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that after a power cut no seal is there without its record. Some file systems cannot do this."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _exchange(first: Path, second: Path) -> bool:

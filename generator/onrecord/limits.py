@@ -3,7 +3,10 @@
 MEGABYTE = 1_000_000
 
 MAX_RECORD_BYTES = 16 * MEGABYTE
+MAX_RECORD_VALUES = 500_000
 MAX_NESTING = 32
+# A file with more than this has one fault many times over.
+MAX_PROBLEMS_IN_A_FILE = 100
 MAX_ROWS = 50_000_000
 # A file that has to be parsed whole, such as a JSON document or a workbook.
 MAX_DOCUMENT_BYTES = 500 * MEGABYTE

@@ -1,5 +1,6 @@
 """Everything that `check` checks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from onrecord import clock
@@ -29,4 +30,15 @@ def check_project(layout: Layout) -> Findings:
     for study in gathered.studies.values():
         drafts = {gathered.files[study.id, key]: "a draft" for key in study.provenance.drafts} | drafts
         sealed += len(study.sealed) - len(study.provenance.drafts)
+    drafts |= dict.fromkeys(_stray_tables(layout), "the table of no run; delete it and import again")
     return Findings(list(dict.fromkeys(problems)), dict(sorted(drafts.items())), sealed, history.state)
+
+
+def _stray_tables(layout: Layout) -> Iterator[str]:
+    """An import leaves one when it is killed before it writes the run's record."""
+    for table in layout.records.glob("*/tables/[!.]*.csv"):
+        study = table.parents[1]
+        if not any(
+            (study / name).exists() for name in (f"seals/{table.stem}.json", f"runs/{table.stem}.yaml")
+        ):
+            yield table.relative_to(layout.root).as_posix()

@@ -83,7 +83,7 @@ def check(as_json: bool) -> None:
         if found.git != "full":
             say(
                 "Git history was not checked in full: "
-                + ("the clone is shallow." if found.git == "shallow" else "there is none.")
+                + ("the clone is shallow." if found.git == "shallow" else "git finds none here.")
             )
 
 

@@ -10,9 +10,8 @@ from onrecord import clock
 from onrecord.companion.bundle import as_json
 from onrecord.errors import OnrecordError, Problem, refuse
 from onrecord.files import write_file
-from onrecord.ledger.folder import Folder, read_folder
+from onrecord.ledger.folder import Folder, check_id, read_folder
 from onrecord.ledger.layout import Layout
-from onrecord.records.fields import ID_PATTERN, ID_REMEDY
 from onrecord.records.kinds import KINDS
 from onrecord.records.schemas import schema_of
 from onrecord.records.yaml_text import write_yaml
@@ -31,7 +30,7 @@ templates.filters["yaml"] = lambda value: write_yaml(value, one_line=True)
 
 def draft_study(layout: Layout, study_id: str, pilot: "Pilot | None") -> list[str]:
     """The files written."""
-    _check_id(study_id)
+    check_id(study_id)
     values = _from_pilot(study_id, pilot) if pilot else _without_pilot()
     with layout.lock():
         folder = read_folder(layout.records / study_id)
@@ -46,13 +45,8 @@ def draft_record(layout: Layout, kind: str, study_id: str, record_id: str) -> li
             *folder.seals,
         }
         record_id = record_id or (kind if is_free else f"{kind}-{secrets.token_hex(4)}")
-        _check_id(record_id)
+        check_id(record_id)
         return _write(layout, folder, {record_id: kind}, _without_pilot() | _from_folder(folder))
-
-
-def _check_id(name: str) -> None:
-    if not re.fullmatch(ID_PATTERN, name):
-        raise OnrecordError(Problem(f"`{name}` cannot be an id", ID_REMEDY))
 
 
 def _write(layout: Layout, folder: Folder, kinds: dict[str, str], values: dict[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """What a pilot's output says about the study to come: its arms, tasks, metrics and noise."""
 
+import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,10 @@ _UNITS = {
     "input_tokens": "tokens",
     "output_tokens": "tokens",
 }
+_MORE_IS_BETTER = re.compile(
+    r"(?<![a-z])(acc|accuracy|correct|f1|match|pass(ed)?|precision|recall|resolved|reward|score|success"
+    r"|cached|throughput|per_sec(ond)?)(?![a-z])"
+)
 _MOST_LISTED_TASKS = 10_000
 _MOST_SAMPLES = 200
 
@@ -91,7 +96,8 @@ class Pilot:
                 if is_yes_no and not self.is_repeated
                 else "mean"
             )
-            metrics[name.strip("_") or "measure"] = {"stat": stat, "of": name, "better": "lower"} | (
+            better = "higher" if _MORE_IS_BETTER.search(name) else "lower"
+            metrics[name.strip("_")[:80] or "measure"] = {"stat": stat, "of": name, "better": better} | (
                 {"unit": _UNITS[name]} if name in _UNITS else {}
             )
         return metrics
@@ -144,8 +150,13 @@ def read_pilot(files: Sequence[Path], options: Options) -> Pilot:
             if options.arm or not any("--arm" in problem.remedy for problem in error.problems):
                 raise
             # Files that name no arm are one arm each, named after the file or, where those clash, its folder.
-            stems = [file.name.partition(".")[0] for file in files]
-            names = stems if len(set(stems)) == len(files) else [file.resolve().parent.name for file in files]
+            namings = (
+                [file.name.partition(".")[0] for file in files],
+                [file.stem for file in files],
+                [file.resolve().parent.name for file in files],
+            )
+            if not (names := next((names for names in namings if len(set(names) - {""}) == len(files)), [])):
+                raise
             tables = {
                 name: table(index, [files[index]], replace(options, arm=name))
                 for index, name in enumerate(names)

@@ -15,7 +15,8 @@ WORKFLOW = ".github/workflows/onrecord.yml"
 _GIT_LINES = {
     # A table's digest is over its bytes, so git must never convert its line ends.
     ".gitattributes": ("records/**/tables/*.csv -text", "records/**/witnesses/*.tsr binary"),
-    ".gitignore": ("/site/",),
+    # A killed command can leave a half-written file or site under a hidden name.
+    ".gitignore": ("/site/", ".*.partial"),
 }
 
 
@@ -25,7 +26,8 @@ def start_project(root: Path, *, workflow: bool) -> list[str]:
     contents: dict[str, str] = {}
     if any((root / name).exists() for name in CONFIG_NAMES):
         if (text := _with_plugin(layout.config)) is not None:
-            contents[layout.config.name] = text
+            has_crlf = b"\r\n" in layout.config.read_bytes()
+            contents[layout.config.name] = text.replace("\n", "\r\n") if has_crlf else text
     else:
         contents["mkdocs.yml"] = templates.get_template("mkdocs.yml").render(
             name=layout.root.name or "Records"
@@ -59,7 +61,8 @@ def _with_plugin(config: Path) -> str | None:
             return None
         start, added = plugins.start_mark, "onrecord" if is_list else "onrecord: {}"
         if plugins.flow_style:
-            return f"{text[: start.index + 1]}{added}{', ' if items else ''}{text[start.index + 1 :]}"
+            inside = text.index("[" if is_list else "{", start.index) + 1
+            return f"{text[:inside]}{added}{', ' if items else ''}{text[inside:]}"
         line = text.rfind("\n", 0, items[0].start_mark.index) + 1
         indent = len(text[line:]) - len(text[line:].lstrip(" "))
         return f"{text[:line]}{' ' * indent}{'- ' if is_list else ''}{added}\n{text[line:]}"

@@ -14,7 +14,7 @@ from onrecord.ledger.seals import heads
 from onrecord.ledger.study import Ledger
 from onrecord.ledger.writer import append, compose
 from onrecord.records.document import Document
-from onrecord.records.yaml_text import typed
+from onrecord.records.yaml_text import is_code, typed
 
 
 def add_measurement(
@@ -26,7 +26,11 @@ def add_measurement(
         values = {"kind": "baseline", "date": clock.today(), "measurements": {name: measurement}}
         stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_")[:80]
         document = compose(folder, made_up_id(stem or "measurement", ledger, values), values, "measurements")
-        refuse(replace(problem, file=None, line=None) for problem in privacy.in_record(document, allowed))
+        problems = (
+            *map(document.locate, document.placeholders.values()),
+            *privacy.in_record(document, allowed),
+        )
+        refuse(replace(problem, file=None, line=None) for problem in problems)
         append(folder, ledger, document)
     return document, ledger
 
@@ -39,4 +43,4 @@ def made_up_id(stem: str, ledger: Ledger, values: dict[str, Any]) -> str:
 def typed_value(text: str) -> Any:
     """A value from the command line. One with a leading zero, such as 007, is a code and stays text."""
     value = typed(text.strip())
-    return text if value is None or re.match(r"0[0-9xo]", text.strip()) else value
+    return text if value is None or is_code(text.strip()) else value

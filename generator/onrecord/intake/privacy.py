@@ -17,7 +17,7 @@ _CREDENTIALS = (
     r"\b(?:AKIA|ASIA)[0-9A-Z]{16}",
     r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pypi-AgE|AIza|[sr]k_live_)[\w-]{20,}",
     r"\bsk-(?=[\w-]{0,80}[A-Z0-9])[\w-]{20,}",
-    r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+",
+    r"\beyJ[\w-]{8,500}\.eyJ[\w-]{8,}\.[\w-]+",
     r"\bBearer [\w.~+/-]{20,}",
     r"://[^\s/:@]{1,80}:[^\s/@]{1,200}@",
     _SECRET_NAME + r"[\"']? ?[=:] ?[\"']?(?=[\w.+/-]{0,80}\d)[\w.+/-]{8,}",
@@ -62,6 +62,7 @@ _KINDS = (
     ),
 )
 _NAMES_A_SECRET = re.compile(rf"(?:{_SECRET_NAME}|^(?i:token))$")
+_KEYED = "secret="
 _MOST_FINDS = 10
 
 
@@ -70,7 +71,7 @@ def in_record(document: Document, allowed: Collection[str]) -> Iterator[Problem]
         if isinstance(value, str):
             # `API_KEY: abc123…` is a credential by its key.
             is_keyed = value != path[-1] and _NAMES_A_SECRET.search(str(path[-1]))
-            for cause, remedy in _finds(f"secret={value}" if is_keyed else value, allowed):
+            for cause, remedy in _finds(_KEYED + value if is_keyed else value, allowed):
                 yield document.locate(Flaw(path, cause, remedy))
 
 
@@ -86,7 +87,9 @@ def _finds(text: str, allowed: Collection[str]) -> Iterator[tuple[str, str]]:
         alarms = [
             match
             for match in found
-            if not any(item in (codes[match], "all") or match in item for item in allowed)
+            if not any(
+                item in (codes[match], "all") or match.removeprefix(_KEYED) in item for item in allowed
+            )
         ]
         for match in alarms[:_MOST_FINDS]:
             shown = match[:6] + "…" if kind == "a credential" else match

@@ -14,7 +14,7 @@ from onrecord.ledger.layout import Layout
 from onrecord.ledger.review import Review, review
 from onrecord.ledger.seals import Entry, with_ancestors, with_descendants
 from onrecord.ledger.study import Ledger
-from onrecord.ledger.writer import seals_for, write_seal
+from onrecord.ledger.writer import seals_for, write_seals
 from onrecord.provenance.history import History, read_history
 from onrecord.provenance.witnesses import stored_tokens
 from onrecord.records.document import Document
@@ -39,10 +39,9 @@ def seal_drafts(layout: Layout, targets: Sequence[str], allowed: Collection[str]
                 batches.append(_prepare(folder, ids, allowed))
             except OnrecordError as error:
                 problems += error.problems
+        problems += _sealed_before(layout, batches)
         refuse(problems or _broken_references(layout, batches))
-        for batch in batches:
-            for entry in batch.entries:
-                write_seal(batch.folder, entry)
+        write_seals((batch.folder, entry) for batch in batches for entry in batch.entries)
     return batches
 
 
@@ -95,10 +94,7 @@ def _prepare(folder: Folder, ids: set[str], allowed: Collection[str]) -> Batch:
     drafts = [draft for key, draft in folder.drafts.items() if "" in ids or key in ids]
     problems = [*(folder.misnamed if "" in ids else ()), *_not_drafts(folder, ids)]
     for draft in drafts:
-        problems += [
-            draft.locate(Flaw(path, "this is still a placeholder", "Fill it in"))
-            for path in draft.placeholders
-        ]
+        problems += map(draft.locate, draft.placeholders.values())
         problems += privacy.in_record(draft, allowed) if draft.record else ()
     try:
         ledger = folder.ledger(pending=drafts)
@@ -118,6 +114,17 @@ def _not_drafts(folder: Folder, ids: set[str]) -> Iterator[Problem]:
             yield Problem("a run cannot be sealed by hand", remedy, folder.documents[record_id].file)
         else:
             yield Problem(f"there is no draft `{record_id}`", suggest(record_id, folder.drafts), folder.shown)
+
+
+def _sealed_before(layout: Layout, batches: list[Batch]) -> Iterator[Problem]:
+    """Once other seals followed a second seal of one id, neither version could pass `check` again."""
+    history = read_history(layout.root)
+    for batch in batches:
+        for draft in batch.reviewed.drafts:
+            if commit := history.first_commit(batch.folder.id, draft.id):
+                cause = f"`{draft.id}` was sealed before, and its seal was committed in {commit.id[:12]}"
+                remedy = "Restore that seal and its record, and put the change in a revision"
+                yield Problem(cause, remedy, draft.file)
 
 
 def _broken_references(layout: Layout, batches: list[Batch]) -> Iterator[Problem]:

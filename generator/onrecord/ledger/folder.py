@@ -85,7 +85,7 @@ def read_folder(path: Path) -> Folder:
             )
         )
     # A seal is written after its record, so listing seals first never finds one without its record.
-    seal_files = [file for file in _files(folder, path / "seals") if file.suffix == ".json"]
+    seal_files = [file for file in _files(folder, path / "seals") if file == folder.seal_file(file.stem)]
     for file in seal_files:
         try:
             folder.seals[file.stem] = _read_seal(file, _shown(folder, file))
@@ -95,6 +95,12 @@ def read_folder(path: Path) -> Folder:
         if file.suffix.lower() in RECORD_SUFFIXES and file.relative_to(path).parts[0] not in _TOOL_FOLDERS:
             _add_document(folder, file)
     return folder
+
+
+def check_id(name: str) -> None:
+    """An id becomes a file's name, so this also keeps a write inside its folder."""
+    if not re.fullmatch(ID_PATTERN, name):
+        raise OnrecordError(Problem(f"`{name}` cannot be an id", ID_REMEDY))
 
 
 def link_problem(shown: str) -> Problem:

@@ -53,6 +53,9 @@ def assemble(
             entries.append(Entry(seal, None, None))
         elif document is None:
             damage.append(_changed(seal, documents.get(seal.id), folder))
+        elif seal.kind not in (None, document.get("kind")):
+            cause = f"this seal is damaged: its record is a {document.get('kind')}"
+            damage.append(Problem(cause, RESTORE, f"{folder}/seals/{seal.id}.json", field="kind"))
         else:
             entries.append(Entry(seal, document.raw, document.record))
             if isinstance(document.record, Run) and seal.id not in redacted:
@@ -94,7 +97,10 @@ def _changed(seal: Seal, document: Document | None, folder: str) -> Problem:
         remedy = f"{RESTORE}, {_REDACT.format(id=seal.id)}" if seal.kind == "baseline" else RESTORE
         return Problem("this sealed record is missing or was renamed", remedy, f"{folder}/{seal.id}.yaml")
     cause = f"this record was changed after it was sealed at {seal.sealed_at}"
-    remedy = f"{RESTORE}, and put the change in a revision: `onrecord new revision {seal.study}`"
+    remedy = (
+        f"{RESTORE}, and put the change in a revision: `onrecord new revision {seal.study}`. "
+        f"For a typo that is not committed yet, run `onrecord unseal {seal.study}/{seal.id}`"
+    )
     return Problem(cause, remedy, document.file, 1 if document.lines else None)
 
 

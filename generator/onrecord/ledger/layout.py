@@ -36,7 +36,7 @@ class Layout:
     def state(self, *parts: str) -> Path:
         """A path among the working files that are neither committed nor published."""
         ignore = self.unlinked(".onrecord", ".gitignore")
-        if not ignore.exists():
+        if not (ignore.exists() and ignore.stat().st_size):
             ignore.parent.mkdir(exist_ok=True)
             ignore.write_text("*\n")
         return self.unlinked(".onrecord", *parts)

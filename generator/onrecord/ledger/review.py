@@ -31,16 +31,19 @@ def review(folder: Folder, sealed_ledger: Ledger, drafts: Iterable[Document], no
     ready = _in_sealing_order(document for document in documents.values() if document.record)
     ledger = sealed_ledger.extended(_provisional(sealed_ledger, ready, now))
     flaws = list(_wrong_names(ledger, documents))
-    if ledger.has_study:
-        flaws += _misfits(sealed_ledger, ledger, {document.id: document for document in ready})
-    elif STUDY not in documents:
+    # Measurements can be sealed ahead of their study, so they can be corrected and withdrawn ahead of it too.
+    checkable = {
+        document.id: document for document in ready if ledger.has_study or _is_measurement(ledger, document)
+    }
+    flaws += _misfits(sealed_ledger, ledger, checkable)
+    if not ledger.has_study and STUDY not in documents:
         remedy = (
             "Seal it first, or together with this"
             if STUDY in folder.documents
             else "Draft it with `onrecord new study`"
         )
         flaw = Flaw((), f"the study `{folder.id}` is not sealed", remedy)
-        flaws += [(document, flaw) for document in ready if document.get("kind") != "baseline"]
+        flaws += [(document, flaw) for document in ready if document.id not in checkable]
     # A draft that is invalid or unfinished has been reported; what refers to it is not wrong for that.
     unready = [f"`{key}`" for key, document in documents.items() if not document.record]
     problems += [
@@ -54,6 +57,13 @@ def review(folder: Folder, sealed_ledger: Ledger, drafts: Iterable[Document], no
         ready,
         sorted(set(problems), key=lambda problem: (problem.file, problem.line or 0, str(problem))),
     )
+
+
+def _is_measurement(ledger: Ledger, document: Document) -> bool:
+    """A baseline, or a revision of one."""
+    record = document.record
+    entry = ledger.entries.get(record.target if isinstance(record, Revision) else document.id)
+    return entry is not None and entry.seal.kind == "baseline"
 
 
 def _own_problems(document: Document) -> Iterator[Problem]:
@@ -112,7 +122,8 @@ def _misfits(before: Ledger, ledger: Ledger, drafts: dict[str, Document]) -> Ite
             earlier = Ledger(ledger.id, ledger.ordered[: ledger.position[document.id]])
             yield from ((document, flaw) for flaw in revision_flaws(earlier, revision))
             amendments += [document] if revision.action == "amend" else []
-    if not amendments and not any(key in ledger.claims or key in ledger.protocol_ids for key in drafts):
+    is_design = amendments or any(key in ledger.claims or key in ledger.protocol_ids for key in drafts)
+    if not (is_design and ledger.has_study):
         return
     known = set(_design_flaws(before)) if before.has_study else set()
     for record_id, flaw in _design_flaws(ledger):

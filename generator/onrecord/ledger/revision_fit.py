@@ -7,7 +7,7 @@ from onrecord.errors import suggest
 from onrecord.ledger.amendments import FIXED_KEYS, merge_patch
 from onrecord.ledger.study import STUDY, Ledger
 from onrecord.records.baseline import Baseline, Measurement
-from onrecord.records.fields import Flaw, listed
+from onrecord.records.fields import FieldPath, Flaw, listed
 from onrecord.records.kinds import Invalid, parse, parse_record
 from onrecord.records.revision import Revision
 from onrecord.records.run import Run
@@ -80,13 +80,12 @@ def _parts(ledger: Ledger, target: str) -> dict[str, str]:
 
 def _correction_flaws(ledger: Ledger, revision: Revision) -> Iterator[Flaw]:
     measurement = (ledger.entries[revision.target].raw or {})["measurements"][revision.part]
-    earlier = (
-        other for other in ledger.revisions_of(revision.target, "correct").values() if other.of == revision.of
-    )
-    for correction in (*earlier, revision):
-        measurement = corrected(measurement, correction.set or {})
+    for earlier in ledger.revisions_of(revision.target, "correct").values():
+        if earlier.part == revision.part:
+            measurement = corrected(measurement, earlier.set or {})
+    yield from _idle_removals(measurement, revision.set or {}, ("set",))
     try:
-        parse(Measurement, measurement)
+        parse(Measurement, corrected(measurement, revision.set or {}))
     except Invalid as invalid:
         yield from (flaw.under("set") for flaw in invalid.flaws)
 
@@ -98,10 +97,23 @@ def _amendment_flaws(ledger: Ledger, revision: Revision) -> Iterator[Flaw]:
             Flaw(("set", key), "this cannot be amended", "Write a new record instead") for key in fixed
         )
         return
+    amended = ledger.amended(revision.target, runs=()).raw
+    yield from _idle_removals(amended, patch, ("set",))
     try:
-        parse_record(merge_patch(ledger.amended(revision.target, runs=()).raw, patch))
+        parse_record(merge_patch(amended, patch))
     except Invalid as invalid:
         yield from (flaw.under("set") for flaw in invalid.flaws)
+
+
+def _idle_removals(target: Any, patch: dict[str, Any], path: FieldPath) -> Iterator[Flaw]:
+    """An empty value removes its key. With nothing to remove it is a slip, as in `{value: 1,234}`."""
+    for key, value in patch.items():
+        held = target if isinstance(target, dict) else {}
+        if isinstance(value, dict):
+            yield from _idle_removals(held.get(key), value, (*path, key))
+        elif value is None and key not in held:
+            remedy = "Give it a value (`{}` for a new arm), or put a value that holds a comma in quotes"
+            yield Flaw((*path, key), f"an empty value removes `{key}`, and there is none to remove", remedy)
 
 
 def _withdrawal_flaws(ledger: Ledger, revision: Revision, kind: str) -> Iterator[Flaw]:
@@ -144,3 +156,12 @@ def _decision_flaws(ledger: Ledger, revision: Revision, kind: str) -> Iterator[F
         yield Flaw(
             ("set",), "clearing a run states what its unknown cells spent", "Write it like {cost: 1.2}"
         )
+    else:
+        run = ledger.runs[revision.target]
+        protocol = ledger.terms(run.protocol).protocol
+        spent = sorted(
+            {"cost", *run.columns, *(protocol.runner.ceiling if protocol and protocol.runner else ())}
+        )
+        for column in revision.set:
+            if column not in spent:
+                yield Flaw(("set", column), f"the run has no column `{column}`", suggest(column, spent))

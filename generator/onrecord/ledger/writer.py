@@ -6,7 +6,8 @@ an unsealed run, and neither counts.
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from onrecord import clock
 from onrecord.digests import digest_of_file
 from onrecord.errors import OnrecordError, Problem, refuse
 from onrecord.files import replacing, write_file
-from onrecord.ledger.folder import Folder
+from onrecord.ledger.folder import Folder, check_id
 from onrecord.ledger.review import Review
 from onrecord.ledger.seals import Entry, heads, sealed
 from onrecord.ledger.study import Ledger
@@ -45,18 +46,34 @@ def seals_for(folder: Folder, ledger: Ledger, reviewed: Review) -> list[Entry]:
     return entries
 
 
-def write_seal(folder: Folder, entry: Entry) -> None:
+def write_seals(seals: Iterable[tuple[Folder, Entry]]) -> None:
+    """All of them, or none if a write fails. A kill leaves the first few, which are valid by themselves."""
+    with ExitStack() as undo:
+        for folder, entry in seals:
+            undo.callback(_remove, folder.seal_file(entry.id))
+            _write_seal(folder, entry)
+        undo.pop_all()
+
+
+def _remove(file: Path) -> None:
+    if file.is_file():
+        file.unlink()
+
+
+def _write_seal(folder: Folder, entry: Entry) -> None:
     write_file(folder.seal_file(entry.id), json.dumps(entry.seal.raw, indent=2).encode() + b"\n")
 
 
 def compose(folder: Folder, record_id: str, values: dict[str, Any], subfolder: str) -> Document:
     """A record that the tool makes, read back from its own YAML as any other record would be."""
+    check_id(record_id)
     file = f"{folder.shown}/{subfolder}/{record_id}.yaml"
     if record_id in folder.seals or record_id in folder.drafts:
         taken = folder.documents[record_id].file if record_id in folder.documents else file
         raise OnrecordError(Problem(f"the id `{record_id}` is taken", "Choose another", taken))
     document = document_from_text(record_id, file, write_yaml(values))
-    refuse(Problem(problem.cause, problem.remedy, field=problem.field) for problem in document.problems)
+    problems = (*document.unreadable, *map(document.locate, document.flaws))
+    refuse(Problem(problem.cause, problem.remedy, field=problem.field) for problem in problems)
     return document
 
 
@@ -66,18 +83,16 @@ def append(folder: Folder, ledger: Ledger, document: Document, table: Path | Non
     entry = sealed(folder.id, document, heads(ledger.ordered), clock.stamp(clock.now()))
     if left_by_a_crash := folder.documents.get(document.id):
         (root / left_by_a_crash.file).unlink()
-    try:
+    with ExitStack() as undo:
         if table:
+            undo.callback(_remove, folder.table(document.id))
             with replacing(folder.table(document.id)) as partial:
                 shutil.copyfile(table, partial)
         first = {key: document.raw[key] for key in ("kind", "date")}
+        undo.callback(_remove, root / document.file)
         write_file(root / document.file, write_yaml(first | document.raw).encode())
-        write_seal(folder, entry)
-    except BaseException:
-        if not folder.seal_file(document.id).exists():
-            (root / document.file).unlink(missing_ok=True)
-            folder.table(document.id).unlink(missing_ok=True)
-        raise
+        write_seals([(folder, entry)])
+        undo.pop_all()
     return entry
 
 

@@ -1,6 +1,7 @@
 """What git knows about the seals, from one pass over the history of HEAD."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from onrecord.digests import load_json
-from onrecord.errors import Problem
+from onrecord.errors import OnrecordError, Problem
+from onrecord.records.fields import ID_PATTERN
 
 if TYPE_CHECKING:
     from git import Git
@@ -99,7 +101,14 @@ def read_history(root: Path) -> History:
         return History(root)
     history = History(root, "shallow" if git.rev_parse("--is-shallow-repository") == "true" else "full")
     if git.rev_parse("--verify", "--quiet", "HEAD", with_exceptions=False):
-        _read_log(history, git.log(*_LOG_OPTIONS, "HEAD", "--", ":(glob)records/*/seals/*.json").splitlines())
+        pattern = ":(glob)" + _seal_path("*", "*")
+        status, log, error = git.log(
+            *_LOG_OPTIONS, "HEAD", "--", pattern, with_exceptions=False, with_extended_output=True
+        )
+        if status:
+            cause = f"git could not read the history: {error.partition(chr(10))[0]}"
+            raise OnrecordError(Problem(cause, "Mend the repository (`git fsck`), or use git 2.31 or later"))
+        _read_log(history, log.splitlines())
     return history
 
 
@@ -114,13 +123,13 @@ def open_git(root: Path) -> "Git | None":
 
 
 def _read_log(history: History, lines: Iterable[str]) -> None:
+    is_seal = re.compile(_seal_path(ID_PATTERN, ID_PATTERN)).fullmatch
     for line in lines:
         if line.startswith("commit "):
             _, time, commit_id, *parents = line.split()
             history.commits.append(Commit(commit_id, datetime.fromtimestamp(int(time), UTC), tuple(parents)))
-        elif line.startswith(":"):
-            change, path = line.split("\t")
-            blob, commit = change.split()[3], history.commits[-1]
+        elif line.startswith(":") and is_seal(path := line.partition("\t")[2]):
+            blob, commit = line.split()[3], history.commits[-1]
             versions = history._seals.setdefault(path, _Versions(commit, blob))
             versions.replaced_in = None if blob == versions.blob else versions.replaced_in or commit
 

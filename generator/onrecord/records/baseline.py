@@ -8,7 +8,8 @@ from pydantic import Field
 
 from onrecord.records.fields import Dated, Day, Digest, Flaw, Model, Moment, Name, Scalar, Text
 
-_NO_VALUE = {"", "-", "?", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+_NO_VALUE = {"", "-", "--", "–", "—", "?", "#n/a", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
 _GROUPED_NUMBER = re.compile(r"[+-]?\d[\d.]*([,_ \u00a0\u202f']\d[\d.]*)+")
 
 
@@ -48,6 +49,9 @@ class Measurement(Model):
         elif isinstance(self.value, str) and _GROUPED_NUMBER.fullmatch(self.value):
             cause = f"`{self.value}` is ambiguous: its separator could mark thousands or decimals"
             yield Flaw(("value",), cause, "Write it like 1234 or 1.234")
+        elif isinstance(self.value, str) and self.unit and _PLAIN_NUMBER.fullmatch(self.value):
+            cause = f"`{self.value}` has a unit, but is given as text"
+            yield Flaw(("value",), cause, "Remove the quotes, or the unit if it is a version or a code")
         if self.source is None:
             yield Flaw(("source",), "a value appears only with a source", "Add `source`: where it was read")
 

@@ -1,18 +1,19 @@
 """One record's file: its values as written, its model, and what is wrong with it."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from onrecord.digests import canonical, digest_of
+from onrecord.digests import LARGEST_INTEGER, canonical, digest_of
 from onrecord.errors import OnrecordError, Problem
 from onrecord.limits import MAX_RECORD_BYTES
 from onrecord.records.fields import FieldPath, Flaw
-from onrecord.records.kinds import NOT_TEXT, Invalid, Record, leaves, parse_record
-from onrecord.records.yaml_text import Parsed, read_yaml
+from onrecord.records.kinds import Invalid, Record, leaves, parse_record
+from onrecord.records.yaml_text import Parsed, is_code, read_yaml, typed
 
 _PLACEHOLDER = re.compile(r"TODO(:|$)")
 
@@ -32,10 +33,12 @@ class Document:
         return digest_of(self.raw) if self.record else None
 
     @cached_property
-    def placeholders(self) -> list[FieldPath]:
-        return [
-            path for path, value in leaves(self.raw) if isinstance(value, str) and _PLACEHOLDER.match(value)
-        ]
+    def placeholders(self) -> dict[FieldPath, Flaw]:
+        return {
+            path: Flaw(path, "this is still a placeholder", "Fill it in")
+            for path, value in leaves(self.raw)
+            if isinstance(value, str) and _PLACEHOLDER.match(value)
+        }
 
     @property
     def problems(self) -> list[Problem]:
@@ -78,21 +81,37 @@ def document_from_text(record_id: str, file: str, text: str) -> Document:
         parsed = read_yaml(text, file)
     except OnrecordError as error:
         return Document(record_id, file, unreadable=error.problems)
+    _keep_as_typed(parsed, list(_labels(parsed)))
     while True:
         try:
             parse_record(parsed.value)
         except Invalid as invalid:
-            if not _restore_text(parsed, invalid.flaws):
+            # Where a field is text, `007` or `1.10` is the text that was typed.
+            if not (paths := [path for path in invalid.not_text if path in parsed.spellings]):
                 return Document(record_id, file, parsed.value, None, parsed.lines, flaws=tuple(invalid.flaws))
+            _keep_as_typed(parsed, paths)
         else:
             # The order of keys is not in the digest, so nothing may depend on it.
             raw = canonical(parsed.value)
             return Document(record_id, file, raw, parse_record(raw), parsed.lines)
 
 
-def _restore_text(parsed: Parsed, flaws: list[Flaw]) -> bool:
-    """Where a field is text, `007` or `1.10` is the text that was typed. Says whether there was any."""
-    paths = {flaw.path for flaw in flaws if flaw.cause == NOT_TEXT and flaw.path in parsed.spellings}
+def _labels(parsed: Parsed) -> Iterator[FieldPath]:
+    """Where a number or text may stand, and a number would lose what was typed: `python: 3.10`, `value: 007`."""
+    for path, spelling in parsed.spellings.items():
+        field_path = path[1:] if path[:1] == ("set",) else path
+        if field_path[:1] in (("tasks",), ("where",)) and len(field_path) > 1:
+            if not _survives(spelling):
+                yield path
+        elif field_path[-1:] == ("value",) and is_code(spelling):
+            yield path
+
+
+def _survives(spelling: str) -> bool:
+    value = typed(spelling)
+    return isinstance(value, bool) or (abs(value) < LARGEST_INTEGER and str(canonical(value)) == spelling)
+
+
+def _keep_as_typed(parsed: Parsed, paths: Iterable[FieldPath]) -> None:
     for path in paths:
         reduce(getitem, path[:-1], parsed.value)[path[-1]] = parsed.spellings.pop(path)
-    return bool(paths)

@@ -2,14 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator
-from typing import Any, TypeAlias, TypeVar, get_args
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, TypeAlias, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from onrecord.digests import LARGEST_INTEGER
 from onrecord.errors import suggest
+from onrecord.limits import MAX_NESTING, MAX_PROBLEMS_IN_A_FILE
 from onrecord.records.baseline import Baseline
 from onrecord.records.claim import Forecast, Hypothesis
 from onrecord.records.fields import FieldPath, Flaw, Model
@@ -24,11 +27,10 @@ Record: TypeAlias = Study | Prices | Baseline | Protocol | Hypothesis | Forecast
 # Drafts are sealed in this order, so that a record comes after those it refers to.
 KINDS: dict[str, type[Record]] = {model.__name__.lower(): model for model in get_args(Record)}
 
-NOT_TEXT = "this is not text"
 _CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_A_MAPPING = ("this is not a set of keys and values", "Write it like {key: value}")
+_A_MAPPING = ("this is not a set of keys and values", "Write it like {{key: value}}")
 _MESSAGES = {
-    "string_type": (NOT_TEXT, "Write it in quotes"),
+    "string_type": ("this is not text", "Write it in quotes"),
     "int_type": ("this is not a whole number", "Write digits only, with no quotes"),
     "float_type": ("this is not a number", "Write it like 1234.5, with no unit and no quotes"),
     "bool_type": ("this is not true or false", "Write `true` or `false`"),
@@ -40,14 +42,16 @@ _MESSAGES = {
     "greater_than": ("this is too small", "Write more than {gt}"),
     "greater_than_equal": ("this is too small", "Write {ge} or more"),
     "less_than_equal": ("this is too large", "Write {le} or less"),
-    "tasks": ("this is not a set of tasks", "Write a list of ids, a number, or {from: <protocol>}"),
+    "tasks": ("this is not a set of tasks", "Write a list of ids, a number, or {{from: <protocol>}}"),
 }
 _Parsed = TypeVar("_Parsed", bound=Model)
 
 
 class Invalid(Exception):
-    def __init__(self, flaws: list[Flaw]) -> None:
-        self.flaws = flaws
+    def __init__(self, flaws: Iterable[Flaw], not_text: Iterable[FieldPath] = ()) -> None:
+        self.flaws = list(islice(flaws, MAX_PROBLEMS_IN_A_FILE))
+        # Every place that holds something other than the text that it should.
+        self.not_text = set(not_text)
 
 
 def parse_record(raw: Any) -> Record:
@@ -69,15 +73,20 @@ def parse(model: type[_Parsed], raw: Any) -> _Parsed:
     try:
         parsed = model.model_validate(raw)
     except ValidationError as error:
-        raise Invalid(flaws + [_flaw(model, raw, details) for details in error.errors()]) from None
+        errors = error.errors(include_url=False)
+        found = chain(flaws, (_flaw(model, raw, details) for details in errors), _flaws_of_parts(model, raw))
+        not_text = (_path_in(raw, details) for details in errors if details["type"] == "string_type")
+        raise Invalid(found, not_text) from None
     if flaws := flaws or list(parsed.flaws()):
         raise Invalid(flaws)
     return parsed
 
 
 def leaves(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
-    """Every key and every single value, with where it stands."""
-    if isinstance(value, dict):
+    """Every key and every single value, with where it stands. What lies too deep stands as None."""
+    if len(path) > MAX_NESTING:
+        yield path, None
+    elif isinstance(value, dict):
         for key, item in value.items():
             yield (*path, key), key
             yield from leaves(item, (*path, key))
@@ -90,13 +99,27 @@ def leaves(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
 
 def _unstorable(raw: Any) -> Iterator[Flaw]:
     for path, value in leaves(raw):
-        if isinstance(value, str):
+        if len(path) > MAX_NESTING:
+            yield Flaw(path[:1], f"this is nested more than {MAX_NESTING} deep", "Flatten it")
+        elif isinstance(value, str):
             if _CONTROL_CHARACTER.search(value):
                 yield Flaw(path, "this holds a control character", "Remove it")
         elif isinstance(value, float) and not math.isfinite(value):
             yield Flaw(path, "this is not a finite number", "Give a number, or put text in quotes")
         elif isinstance(value, int) and abs(value) >= LARGEST_INTEGER:
             yield Flaw(path, "JSON cannot hold a whole number this large exactly", "Put it in quotes")
+
+
+def _flaws_of_parts(model: type[Model], raw: Any) -> Iterator[Flaw]:
+    """One bad field hides nothing about the measurements, metrics or guards beside it."""
+    for name, field in model.model_fields.items():
+        parts = raw.get(name) if isinstance(raw, dict) else None
+        if get_origin(field.annotation) is not type(parts) or not isinstance(parts, dict | list):
+            continue
+        for part_model in _models_in(field.annotation):
+            for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
+                with suppress(ValidationError):
+                    yield from (flaw.under(name, key) for flaw in part_model.model_validate(part).flaws())
 
 
 def _flaw(model: type[Model], raw: Any, error: ErrorDetails) -> Flaw:
@@ -119,7 +142,7 @@ def _flaw(model: type[Model], raw: Any, error: ErrorDetails) -> Flaw:
         choices = re.findall(r"'([^']*)'", context["expected"]) or [context["expected"].lower()]
         return Flaw(path, f"`{error['input']}` is not a choice here", suggest(str(error["input"]), choices))
     cause, remedy = _MESSAGES.get(kind, (error["msg"], "See `onrecord schema`"))
-    return Flaw(path, cause, remedy.format(**context) if context else remedy)
+    return Flaw(path, cause, remedy.format(**context))
 
 
 def _path_in(raw: Any, error: ErrorDetails) -> FieldPath:
@@ -134,15 +157,15 @@ def _path_in(raw: Any, error: ErrorDetails) -> FieldPath:
     return tuple(path)
 
 
-def _keys_at(model: type[BaseModel], path: FieldPath) -> list[str]:
+def _keys_at(model: type[Model], path: FieldPath) -> list[str]:
     for step in path:
         if field := model.model_fields.get(str(step)):
             model = next(_models_in(field.annotation), model)
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+def _models_in(annotation: Any) -> Iterator[type[Model]]:
+    if isinstance(annotation, type) and issubclass(annotation, Model):
         # A model that takes any key never has an unknown one.
         if annotation.model_config.get("extra") == "forbid":
             yield annotation

@@ -111,6 +111,10 @@ class KillCriterion(Model):
     text: Text
     when: Condition | None = None
 
+    def flaws(self) -> Iterator[Flaw]:
+        if self.when:
+            yield from (flaw.under("when") for flaw in self.when.flaws())
+
 
 class Study(Dated):
     kind: Literal["study"]
@@ -124,8 +128,7 @@ class Study(Dated):
         for name, metric in self.metrics.items():
             yield from (flaw.under("metrics", name) for flaw in metric.flaws())
         for name, criterion in self.kill_criteria.items():
-            if criterion.when:
-                yield from (flaw.under("kill_criteria", name, "when") for flaw in criterion.when.flaws())
+            yield from (flaw.under("kill_criteria", name) for flaw in criterion.flaws())
         for _, name in repeats([*self.checkpoints, *self.checklist, *self.kill_criteria]):
             section = "kill_criteria" if name in self.kill_criteria else "checklist"
             yield Flaw((section, name), f"`study/{name}` would name two things", "Rename one of them")

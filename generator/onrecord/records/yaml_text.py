@@ -6,12 +6,12 @@ PyYAML's own loader types by YAML 1.1, where `NO` is false and `1e-3` is text. O
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
 
 from onrecord.errors import OnrecordError, Problem, refuse
-from onrecord.limits import MAX_NESTING
+from onrecord.limits import MAX_NESTING, MAX_PROBLEMS_IN_A_FILE, MAX_RECORD_VALUES
 from onrecord.records.fields import FieldPath
 
 _WORDS = (
@@ -24,6 +24,13 @@ _OTHER_BASE = re.compile(r"0o[0-7]{1,400}|0x[0-9a-fA-F]{1,400}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _NUMBER_SIGN = re.compile(r" +#\d")
+_RETYPE_SPACE = "Type a plain space in place of the no-break space"
+_SLIPS = (
+    (r"^(<<<<<<< |>>>>>>> |=======$)", "Resolve the merge conflict"),
+    (r"^ *\t", "Indent with spaces, not tabs"),
+    (r"(^ *-?|:)\xa0", _RETYPE_SPACE),
+    (r"^```", "Remove the Markdown fence"),
+)
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 
@@ -41,15 +48,20 @@ def read_yaml(text: str, file: str) -> Parsed:
         reader.read()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        remedy = "Indent with spaces, close every bracket, and put text that holds `: ` in quotes"
-        reader.problems.append(
-            Problem(f"this is not YAML: {error.problem}", remedy, file, mark.line + 1 if mark else None)
-        )
+        line = mark.line + 1 if mark else 1
+        remedy = _likely_slip(reader.source_lines[max(line - 2, 0) : line])
+        reader.problems.append(Problem(f"this is not YAML: {error.problem}", remedy, file, line))
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         reader.problems.append(Problem("this holds a control character", "Remove it", file, line))
     refuse(reader.problems)
     return reader.parsed
+
+
+def _likely_slip(lines: list[str]) -> str:
+    """The parser often stops on the line after the slip."""
+    found = (remedy for pattern, remedy in _SLIPS if any(re.search(pattern, line) for line in lines))
+    return next(found, "Indent evenly, close every bracket, and put text that holds `: ` in quotes")
 
 
 def typed(text: str) -> Any:
@@ -63,6 +75,11 @@ def typed(text: str) -> Any:
     if _FLOAT.fullmatch(text):
         return float(text)
     return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
+
+
+def is_code(spelling: str) -> bool:
+    """007 and 0x1F are written as numbers, but name something."""
+    return bool(re.match(r"0[0-9xo]", spelling))
 
 
 def write_yaml(value: Any, *, one_line: bool = False) -> str:
@@ -107,8 +124,10 @@ class _Reader:
     def _node(self, event: Any, path: FieldPath) -> Any:
         self.parsed.lines.setdefault(path, event.start_mark.line + 1)
         if len(path) > MAX_NESTING:
-            self._refuse(event, f"this is nested more than {MAX_NESTING} deep", "Flatten it")
-            raise OnrecordError(*self.problems)
+            self._stop(event, f"this is nested more than {MAX_NESTING} deep", "Flatten it")
+        if len(self.parsed.lines) > MAX_RECORD_VALUES:
+            cause = f"this holds more than {MAX_RECORD_VALUES:,} values"
+            self._stop(event, cause, "Give `tasks` as a number, or split the record")
         self._refuse_markup(event)
         if isinstance(event, yaml.MappingStartEvent):
             return self._mapping(path)
@@ -120,11 +139,12 @@ class _Reader:
         mapping: dict[str, Any] = {}
         for event in self._until_end():
             if not isinstance(event, yaml.ScalarEvent):
-                self._refuse(
+                self._stop(
                     event, "a key must be plain text", "Put text that starts with `{` or `[` in quotes"
                 )
-                raise OnrecordError(*self.problems)
             self._refuse_markup(event)
+            if not event.style and event.value.startswith("\xa0"):
+                self._refuse(event, "this key starts with a no-break space", _RETYPE_SPACE)
             here = (*path, event.value)
             if event.value in mapping:
                 cause = f"`{event.value}` is already set on line {self.parsed.lines[here]}"
@@ -158,3 +178,9 @@ class _Reader:
 
     def _refuse(self, event: Any, cause: str, remedy: str) -> None:
         self.problems.append(Problem(cause, remedy, self.file, event.start_mark.line + 1))
+        if len(self.problems) >= MAX_PROBLEMS_IN_A_FILE:
+            refuse(self.problems)
+
+    def _stop(self, event: Any, cause: str, remedy: str) -> NoReturn:
+        self._refuse(event, cause, remedy)
+        raise OnrecordError(*self.problems)
