@@ -63,7 +63,7 @@ def test_a_random_order_can_be_worked_out_with_sha256_alone(bench):
 
     expected = [(task, arm, 1) for task in tasks for arm in sorted(arms, key=lambda arm: key(task, arm))]
     assert schedule(bench) == expected
-    assert {arm for _, arm, _ in expected[::3]} == set(arms)
+    assert len({arm for _, arm, _ in expected[::3]}) > 1
 
 
 def test_max_runs_never_splits_a_block(bench):

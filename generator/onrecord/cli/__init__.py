@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from onrecord.cli.common import note
 from onrecord.errors import OnrecordError, Problem
 
 _COMMANDS = {
@@ -24,7 +25,7 @@ _COMMANDS = {
     "build": "site:build",
     "serve": "site:serve",
     "export": "site:export",
-    "publish": "site:publish",
+    "publish": "audit:publish",
     "verify": "audit:verify",
     "fetch": "audit:fetch",
     "witness": "audit:witness",
@@ -47,7 +48,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OnrecordError as error:
-            click.echo(error, err=True)
+            for problem in error.problems:
+                note(str(problem))
         except BrokenPipeError:
             raise
         except OSError as error:

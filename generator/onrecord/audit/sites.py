@@ -1,0 +1,132 @@
+"""A published site, in a folder or at an address. Nothing that it says can lead a read outside it."""
+
+import os
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+
+from onrecord import limits, web
+from onrecord.errors import OnrecordError, Problem
+
+INDEX = "data/index.json"
+_MOST_REDIRECTS = 5
+
+
+def is_within(path: str) -> bool:
+    return path.isprintable() and not {"", ".", ".."} & set(path.split("/")) and not {"\\", ":"} & set(path)
+
+
+class Absent(OnrecordError):
+    """The site has no such file."""
+
+
+class Site(ABC):
+    @abstractmethod
+    def place(self, path: str) -> str:
+        """Where a file lies, for a message."""
+
+    @abstractmethod
+    def _file(self, parts: list[str], limit: int) -> Path: ...
+
+    def file(self, path: str, limit: int | None = None) -> Path:
+        """A local file with the content of the site's `path`."""
+        if not is_within(path):
+            raise OnrecordError(
+                Problem(f"the path {path!a} leads outside the site", "Do not trust it", self.place(INDEX))
+            )
+        return self._file(path.split("/"), limit or limits.MAX_DOWNLOAD_BYTES)
+
+    def read(self, path: str) -> bytes:
+        return self.file(path, limits.MAX_DOCUMENT_BYTES).read_bytes()
+
+
+class FolderSite(Site):
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._real = folder, Path(os.path.realpath(folder))
+
+    def place(self, path: str) -> str:
+        return str(self._folder / path)
+
+    def _file(self, parts: list[str], limit: int) -> Path:
+        file, place = Path(os.path.realpath(self._real.joinpath(*parts))), self.place("/".join(parts))
+        if not file.is_relative_to(self._real):
+            raise OnrecordError(
+                Problem("this is a link to a file outside the site", "Do not trust it", place)
+            )
+        if not os.path.isfile(file):  # noqa: PTH113  (never raises, however long the name)
+            raise Absent(
+                Problem("there is no such file", "Check that this is the whole of a built site", place)
+            )
+        if file.stat().st_size > limit:
+            raise web.too_large(place, limit)
+        return file
+
+
+class WebSite(Site):
+    def __init__(self, address: str, client: httpx.Client, scratch: Path, timeout: float) -> None:
+        url = web.parse_url(address)
+        folder = (
+            url.raw_path.decode().partition("?")[0].removesuffix(INDEX).removesuffix("index.html").rstrip("/")
+        )
+        self._base = url.copy_with(raw_path=f"{folder}/".encode(), fragment=None)
+        self._client, self._scratch, self._timeout = client, scratch, timeout
+        self._downloads: dict[str, Path] = {}
+        self._received = 0
+
+    def place(self, path: str) -> str:
+        return web.shown(self._base) + path
+
+    def _file(self, parts: list[str], limit: int) -> Path:
+        path = "/".join(quote(part, safe="") for part in parts)
+        if path not in self._downloads:
+            # The site has no say in the name that a download gets.
+            target = self._scratch / str(len(self._downloads))
+            self._download(
+                self._base.join(path), target, min(limit, limits.MAX_DOWNLOAD_BYTES - self._received)
+            )
+            self._downloads[path], self._received = target, self._received + target.stat().st_size
+        return self._downloads[path]
+
+    def _download(self, url: httpx.URL, target: Path, limit: int) -> None:
+        for _ in range(_MOST_REDIRECTS):
+            with web.exchange(self._client, "GET", url) as response:
+                if response.status_code == httpx.codes.NOT_FOUND:
+                    remedy = "Check that the address is that of the site's home page"
+                    raise Absent(Problem("the server answered 404 Not Found", remedy, web.shown(url)))
+                if response.next_request is None:
+                    with target.open("wb") as stream:
+                        stream.writelines(web.body(response, limit, self._timeout))
+                    return
+            if not self._holds(moved := response.next_request.url):
+                cause = f"this redirects outside the site, to {web.shown(moved)}"
+                raise OnrecordError(
+                    Problem(cause, "If the site has moved there, name its new address", web.shown(url))
+                )
+            url = moved
+        raise OnrecordError(Problem("this redirects without end", "Check the address", web.shown(url)))
+
+    def _holds(self, url: httpx.URL) -> bool:
+        base = self._base
+        is_within = url.path.startswith(base.path) and ".." not in url.path.split("/")
+        return (
+            is_within
+            and (url.host, url.port) == (base.host, base.port)
+            and url.scheme in (base.scheme, "https")
+        )
+
+
+@contextmanager
+def open_site(location: str | os.PathLike[str], timeout: float) -> Iterator[Site]:
+    if isinstance(location, str) and "://" in location:
+        with (
+            httpx.Client(timeout=timeout) as client,
+            tempfile.TemporaryDirectory(prefix="onrecord-") as scratch,
+        ):
+            yield WebSite(location, client, Path(scratch), timeout)
+    else:
+        yield FolderSite(Path(location))

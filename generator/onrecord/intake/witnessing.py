@@ -1,0 +1,32 @@
+"""Asks a timestamp authority to witness a study's newest seals."""
+
+import httpx
+
+from onrecord import web
+from onrecord.errors import OnrecordError, Problem
+from onrecord.ledger.layout import Layout
+from onrecord.ledger.seals import heads
+from onrecord.limits import MEGABYTE
+from onrecord.provenance.witnesses import Token, read_token, store, timestamp_request
+
+
+def witness_study(layout: Layout, study_id: str, authority: str, timeout: float) -> tuple[Token, int]:
+    """The stored token, and how many seals it covers. The authority sees one digest and nothing else."""
+    url = web.parse_url(authority)
+    with layout.lock():
+        folder = layout.folder(study_id)
+        ledger = folder.ledger()
+        if not (newest := heads(ledger.ordered)):
+            raise OnrecordError(
+                Problem("nothing is sealed yet", f"Run `onrecord seal {study_id}` first", folder.shown)
+            )
+        request, nonce = timestamp_request(newest)
+        headers = {"Content-Type": "application/timestamp-query"}
+        with (
+            httpx.Client(timeout=timeout) as client,
+            web.exchange(client, "POST", url, content=request, headers=headers) as reply,
+        ):
+            data = b"".join(web.body(reply, MEGABYTE, timeout))
+        token = read_token(data, newest, web.shown(url), nonce)
+        store(folder, token)
+    return token, len(ledger.ordered)

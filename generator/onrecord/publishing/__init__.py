@@ -1,0 +1,1 @@
+"""Pushes a built site to the branch that a static host serves."""
