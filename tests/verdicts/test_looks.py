@@ -44,11 +44,8 @@ def test_an_undecided_look_gives_way_to_the_next_on_all_the_data(project):
 
 
 def test_a_breached_guard_ends_it_at_the_first_look(project):
-    first = altered(rows(tasks=TASKS[:10]), TASKS[:9], accepted=0)
-    guards = [OBSERVED | {"margin": "30pp"}]
-    claim = judged(
-        project, first + rows(tasks=TASKS[10:]), protocol={"looks": [10, 30]}, claim={"guards": guards}
-    )
+    table = altered(altered(rows(), TASKS[:10], accepted=0), TASKS[10:20], "old", accepted=0)
+    claim = judged(project, table, protocol={"looks": [10, 30]}, claim={"guards": [OBSERVED]})
 
     assert [look["verdict"] for look in claim["looks"]] == ["quality_tradeoff", "supported"]
     assert claim["verdict"] == "quality_tradeoff"

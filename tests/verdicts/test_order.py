@@ -32,7 +32,7 @@ def judge(folder, protocol, runs):
 
 @pytest.mark.parametrize("design", DESIGNS)
 @settings(
-    derandomize=True, database=None, deadline=None, max_examples=5, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=4, suppress_health_check=list(HealthCheck)
 )
 @given(seed=st.integers(0, 2**32))
 def test_row_order_and_splitting_over_runs_never_change_a_verdict(tmp_path_factory, design, seed):

@@ -64,6 +64,7 @@ def test_the_number_of_tasks_that_it_asks_for_is_the_least_that_ends_the_warning
             "at least 0.95: that takes 73 without one",
         ),
         ({"claim": TARGET | {"metric": "acceptance", "at_least": 1}}, "No number of tasks can show"),
+        ({"claim": {"keep_at": "150%"}}, "cannot improve by more than 100%"),
         ({"claim": {"max_half_width": "5%"}}, "To keep within 5% takes about"),
         ({"protocol": {"design": "repeated", "replicates": 3}}, "With 3 samples it will be inconclusive"),
     ],
@@ -94,6 +95,12 @@ def test_a_pilots_noise_replaces_the_typical_and_what_it_lacks_is_named(project)
 
     assert ("Warning" in quiet, "Warning" in loud) == (False, True)
     assert "The pilot does not measure tail, so typical noise is assumed." in quiet
+
+
+def test_a_pilot_that_does_not_vary_calls_for_the_estimate(project):
+    printed = project.drafts().ok("plan", "s", "--pilot", project.results(rows(noise=0))).out
+    assert "there is no interval. Use `rule: estimate`." in printed
+    assert "the pilot's 60 rows of 30 tasks" in printed
 
 
 def test_a_fresh_study_has_nothing_to_plan_and_says_why(project):

@@ -156,3 +156,17 @@ def test_decisions_notes_rechecks_and_corrections_are_listed_and_change_no_verdi
         "The sources were checked again.",
         "Corrects baseline/users; the original stays.",
     ]
+
+
+def test_branches_that_merge_into_a_design_with_no_method_give_no_verdict(project):
+    project.register().commit()
+    project.git("switch", "-q", "-c", "side")
+    project.seal("h2", "hypothesis", **CLAIM | {"rule": "estimate"})
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.revise("peek", "amend", "protocol", set={"looks": [15, 30]})
+    project.commit()
+    project.git("merge", "-q", "--no-edit", "side")
+    project.measure(rows())
+
+    assert (project.claim("h1")["verdict"], project.claim("h2")["cause"]) == ("supported", "invalid_design")

@@ -66,7 +66,8 @@ def test_an_unknown_spend_triggers_its_criterion_though_the_protocol_fills_it(pr
     project.measure(altered(rows(tasks=TASKS[15:]), ["t20"], cost=""), "--id", "second")
     assert states(project) == ["triggered"]
     project.revise("invoice", "decide", "second", status="clear", set={"cost": 1.2})
-    assert project.claim()["filled"] == {"cost": 1}
+    (criterion,) = project.verdicts()["kill_criteria"]
+    assert (criterion["state"], "given in invoice" in criterion["reason"]) == ("triggered", True)
     project.revise("out", "withdraw", "second")
     assert states(project) == ["clear"]
 

@@ -104,4 +104,4 @@ def test_looking_cheap_by_failing_often(project):
     assert [found[name]["verdict"] for name in honest] == ["refuted", "quality_tradeoff"]
     claim = told(project)
     assert claim["verdict"] == "supported"
-    assert "on 20.0% of its attempts against 100.0%" in caveats(claim)["acceptance_fell"]
+    assert "6 of 30 for the tested arm, against 30 of 30" in caveats(claim)["acceptance_fell"]

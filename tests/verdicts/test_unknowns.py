@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import TASKS, rows
+from support import CLAIM, TASKS, rows
 from verdicts.judging import TARGET, altered, caveats, figures, judged, only, told
 
 NOTHING = [None, None, None]
@@ -77,7 +77,7 @@ def test_may_drop_leaves_out_whole_blocks_and_says_whose_fault_it_was(project):
 
     assert (claim["tasks"], claim["dropped"], claim["unknown_in"]) == (27, 3, {"new": 3})
     assert claim["against"]["value"] < 2
-    assert caveats(claim)["dropped"].endswith("3 blocks: 3 in new.")
+    assert caveats(claim)["dropped"].endswith("3 blocks with an unknown value (3 in new).")
 
 
 def test_one_block_more_than_may_be_dropped_leaves_the_claim_unmeasured(project):
@@ -142,3 +142,43 @@ def test_confounders_are_stated_or_unknown_and_a_difference_stands_beside_the_ve
     assert project.claim()["caveats"] == [
         {"code": "confounded", "text": "The arms did not state the same cache: warm for new, cold for old."}
     ]
+
+
+@pytest.mark.parametrize(
+    ("unknown", "text"),
+    [
+        ("new", "an unknown number for the tested arm, against 30 of 30"),
+        ("old", "25 of 30 for the tested arm, against an unknown number"),
+    ],
+)
+def test_unknown_acceptance_is_not_told_as_none_and_hides_no_failure(project, unknown, text):
+    table = altered(altered(rows(), TASKS[:5], accepted=0), TASKS, unknown, accepted="")
+    assert text in caveats(judged(project, table))["acceptance_fell"]
+
+
+def test_a_metric_added_later_cannot_read_text_as_a_number(project):
+    project.register().measure(rows(size="large"), "--keep", "size")
+    project.revise(
+        "more", "amend", "study", set={"metrics": {"size": {"stat": "mean", "of": "size", "better": "lower"}}}
+    )
+    project.seal("h2", "hypothesis", **CLAIM | {"metric": "size"})
+
+    claim = project.claim("h2")
+    assert (claim["verdict"], claim["cause"], figures(claim)) == ("not_measured", "invalid_value", NOTHING)
+
+
+def test_rows_that_the_import_left_out_are_counted_beside_the_verdict(project):
+    project.register(protocol={"tasks": TASKS[:20]}).measure(rows(), "--only-registered")
+    assert caveats(project.claim()) == {"left_out": "The import left out 20 rows of the source files."}
+
+
+def test_a_cost_from_a_rate_card_is_called_an_estimate_even_as_a_denominator(project):
+    card = {"unit": "USD", "source": "Synthetic", "models": {"small": {"input": 1, "output": 2}}}
+    project.draft("card", "prices", **card)
+    table = rows(model="small", output_tokens=10, cached_tokens=0, cache_write_tokens=0)
+    for row in table:
+        row["input_tokens"] = round(row.pop("cost") * 1000)
+    metric = {"stat": "ratio", "of": "accepted", "per": "cost", "better": "higher"}
+
+    claim = judged(project, table, metric, protocol={"prices": "card"})
+    assert (claim["verdict"], list(caveats(claim))) == ("supported", ["estimated_cost"])

@@ -8,6 +8,7 @@ from onrecord import clock
 from onrecord.cli.common import PATH, here, say, variadic
 from onrecord.cli.table import table_options
 from onrecord.errors import refuse
+from onrecord.figures import count
 from onrecord.importers.request import Options
 
 
@@ -40,7 +41,7 @@ def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
         terms = ledger.terms(claim.protocol)
         found = plan_claim(terms, claim_id, pilot.noise) if pilot else plan_claim(terms, claim_id)
         say(f"{study}/{claim_id}: {found.rule}")
-        for line in (*found.findings, *(f"Warning: {warning}" for warning in found.warnings)):
+        for line in (*(f"Warning: {warning}" for warning in found.warnings), *found.findings):
             say(f"  {line}")
         for name in dict.fromkeys(terms.claims[claim_id].metrics):
             if pilot and name in terms.study.metrics and not pilot.noise(terms.study.metrics[name]):
@@ -51,9 +52,8 @@ def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
     if not (ledger.has_study and ledger.claims):
         say(f"There is no claim to plan for. Finish one, or draft it with `onrecord new hypothesis {study}`.")
     elif pilot:
-        say(
-            "Noise is taken from the pilot. Where it is too small to show some part of it, that part is assumed."
-        )
+        size = f"{count(len(pilot.frame), 'row')} of {count(len(pilot.frame.task.names), 'task')}"
+        say(f"Noise is taken from the pilot's {size}. What it is too small to show is assumed to be typical.")
     else:
         typical = power.TYPICAL
         say(

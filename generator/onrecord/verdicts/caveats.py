@@ -134,7 +134,7 @@ def _on_data(terms: Terms, claim: ClaimResult) -> _Notes:
     if claim.dropped:
         lost = count(claim.dropped, "block" if protocol.paired else "sample")
         where = ", ".join(f"{rows:,} in {arm}" for arm, rows in claim.unknown_in.items())
-        yield "dropped", f"As registered, unknown values left out {lost}: {where}."
+        yield "dropped", f"As registered, the figures leave out {lost} with an unknown value ({where})."
     if not claim.tasks:
         return
     if uses_a_score(terms, terms.claims[claim.id]):

@@ -84,7 +84,7 @@ class ProtocolJudge:
             text = "The claim was withdrawn before any of its data came."
             return Finding(undecided(claim, metrics, "withdrawn", "claim_withdrawn", text))
         if self.terms.protocol is None:
-            text = f"Its protocol, {claim.protocol}, is not sealed yet, so nothing has been measured."
+            text = "Its protocol is not sealed yet, so nothing has been measured."
             return Finding(undecided(claim, metrics, "not_measured", "no_protocol", text))
         if misfit := self._misfit or next(iter(claim_flaws(self.terms, claim)), None):
             text = f"The sealed records do not fit together: {misfit.cause}."

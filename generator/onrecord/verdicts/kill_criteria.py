@@ -65,6 +65,7 @@ def _awaits_data(claim: ClaimResult | None) -> bool:
 
 def _unknowns(column: str, data: list[Observations]) -> _State:
     rows = gaps = 0
+    reconciled = []
     for observed in data:
         terms = observed.terms
         # A protocol that neither records nor uses the column, such as one of timings, has no unknown in it.
@@ -74,8 +75,13 @@ def _unknowns(column: str, data: list[Observations]) -> _State:
         rows += int(standing.sum())
         read = observed.measures.column if column in observed.protocol.scores else observed.frame.column
         gaps += int((standing & is_unknown(read(column))).sum())
+        decisions = (item for run in runs for item in observed.ledger.revisions_of(run, "decide").items())
+        reconciled += [key for key, decision in decisions if column in (decision.set or {})]
     if gaps:
-        return "triggered", f"The value of {column} is unknown in {gaps:,} of {count(rows, 'standing row')}."
+        text = f"The value of {column} is unknown in {gaps:,} of {count(rows, 'standing row')}."
+        return "triggered", text + (
+            f" A total for some is given in {listing(reconciled)}." if reconciled else ""
+        )
     if rows:
         return "clear", f"The value of {column} is known in all {count(rows, 'standing row')}."
     return "undetermined", f"No standing run records {column} yet."

@@ -22,6 +22,8 @@ from onrecord.verdicts.wording import metric_name, rule_in_words, target
 TYPICAL_TIMING = replace(power.TYPICAL, run_cv=0.05)
 # A claim of any improvement at all has no effect to plan for, so this one stands in.
 _MODEST_EFFECT = 0.1
+# A half-width below this comes from rounding in the pilot's file.
+_NO_NOISE = 1e-6
 
 NoiseOf = Callable[[Metric], power.Noise | None]
 
@@ -62,6 +64,12 @@ def plan_claim(terms: Terms, claim_id: str, pilot: NoiseOf = lambda metric: None
 
 
 def _on_claim(claim: AnyClaim, design: Design) -> Iterator[str]:
+    least = bounds(claim.expect)[0] if isinstance(claim, Forecast) else fraction(claim.keep_at or "0%")
+    if least > 1 and (design.metric.better == "lower" or design.metric.stat == "rate"):
+        yield _Warning(
+            f"It can never be supported: this metric cannot improve by more than 100{design.metric.amount_unit}."
+        )
+        return
     if claim.rule == "estimate":
         yield "The estimate alone decides, so noise can decide. That suits a measure that does not vary between runs."
         return
@@ -74,6 +82,10 @@ def _on_claim(claim: AnyClaim, design: Design) -> Iterator[str]:
         yield _on_target(claim, design)
     elif too_few := _cannot_bound(design):
         yield too_few
+    elif design.half_width() < _NO_NOISE:
+        yield _Warning(
+            "The pilot does not vary, and without variation there is no interval. Use `rule: estimate`."
+        )
     elif design.size >= 2:
         if design.metric.quantile:
             yield "There is no formula for a percentile's power. What follows is for a geometric mean, which needs fewer."
@@ -121,7 +133,7 @@ def _on_target(claim: Hypothesis, design: Design) -> str:
 
 def _on_thresholds(claim: Hypothesis, design: Design) -> Iterator[str]:
     keep, floor = fraction(claim.keep_at or "0%"), floor_of(claim)
-    aim = keep if keep > floor else 0 if keep < 0 else keep + _MODEST_EFFECT
+    aim = keep if keep > floor else 0 if keep < 0 else keep + _MODEST_EFFECT * (1 - keep if keep < 1 else 1)
     detectable = design.detectable(floor)
     needed = design.would_need(lambda larger: larger.detectable(floor) <= aim)
     mark, goal = (threshold(share, design.metric.amount_unit) for share in (floor, aim))
@@ -132,7 +144,7 @@ def _on_thresholds(claim: Hypothesis, design: Design) -> Iterator[str]:
     if detectable <= aim:
         yield text
     else:
-        if design.paired and design.shape != "geomean" and design.metric.stat != "rate":
+        if design.paired and (design.per_success or design.metric.stat in ("mean", "sum")):
             text += " A geometric mean, which describes the typical task and not the bill, needs fewer."
         yield _Warning(f"This design is unlikely to decide the claim. {text}")
     if keep > floor:
@@ -151,7 +163,9 @@ def _on_forecast(claim: Forecast, design: Design) -> Iterator[str]:
         yield _reach(design)
     else:
         needed = design.would_need(lambda larger: larger.half_width() < room)
-        yield _Warning(f"{_reach(design)} That can refute the forecast, but to fit inside it at all takes {needed}.")
+        yield _Warning(
+            f"{_reach(design)} That can refute the forecast, but to fit inside it at all takes {needed}."
+        )
 
 
 def _reach(design: Design) -> str:
@@ -169,10 +183,11 @@ def _on_guard(guard: Guard, design: Design) -> Iterator[str]:
         yield too_few
     elif design.detectable(-margin) > 0:
         least = margin_min_tasks(margin, design.alpha) if design.metric.stat == "rate" else None
-        at_best = (
-            f"{least:,} tasks even if the arms never disagree, and " if least and design.size < least else ""
-        )
         needed = design.would_need(lambda larger: larger.detectable(-margin) <= 0)
-        text = f"{count(design.size, design.unit)} {'cannot' if at_best else 'are unlikely to'} prove a margin of "
-        text += f"{guard.margin} on {name}: that takes {at_best}{needed} for 80% power."
+        size, goal = count(design.size, design.unit), f"prove a margin of {guard.margin} on {name}"
+        if least and design.size < least:
+            text = f"{size} cannot {goal}: that takes {least:,} tasks even if the arms never disagree."
+        else:
+            text = f"{size} are unlikely to {goal}."
+        text += f" For 80% power it takes {needed}."
         yield _Warning(f"{text} Use that many, or `mode: observed`, which checks the estimate.")

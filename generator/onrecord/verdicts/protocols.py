@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from onrecord.figures import amount, published, side
+from onrecord.figures import published, side
 from onrecord.ledger.fit import POOLED_STATS, has_repeated_method
 from onrecord.ledger.study import Terms
 from onrecord.records.kinds import AnyClaim
 from onrecord.records.study import Metric
 from onrecord.stats.interval import mean
+from onrecord.tables.frame import Numbers
 from onrecord.verdicts import estimates
 from onrecord.verdicts.cleaning import Unfit, clean
 from onrecord.verdicts.descriptions import as_improvement, as_level, breakdown
@@ -50,21 +51,23 @@ def unguarded_failures(observed: Observations, claim: AnyClaim, look: int) -> st
     accounted = any("accepted" in metrics[name].columns for name in claim.metrics)
     if accounted or not claim.against or "accepted" not in observed.frame.columns:
         return None
-    rows, accepted = (
-        Selection(observed, claim.arms, claim.where).sample(look).rows,
-        observed.measures.numbers("accepted"),
-    )
-    # An attempt whose outcome is unknown is not known to have been accepted.
+    rows = Selection(observed, claim.arms, claim.where).sample(look).rows
     own, other = (
-        float(np.mean(accepted[np.concatenate([rows[arm] for arm in arms])] == 1))
+        observed.measures.numbers("accepted")[np.concatenate([rows[arm] for arm in arms])]
         for arms in (claim.tested_arms, claim.against_arms)
     )
-    if side(own, other) >= 0:
+    fails_more = side(float(np.mean(own == 0)), float(np.mean(other == 0))) > 0
+    if not fails_more and side(float(np.mean(own == 1)), float(np.mean(other == 1))) >= 0:
         return None
-    shares = f"{amount(own, '%', [other])} of its attempts against {amount(other, '%', [own])}"
-    return (
-        f"The tested arm is accepted less often, on {shares}, and neither the metric nor a guard counts that."
-    )
+    text = f"Attempts accepted: {_accepted(own)} for the tested arm, against {_accepted(other)}."
+    return f"{text} Neither the metric nor a guard counts that."
+
+
+def _accepted(outcomes: Numbers) -> str:
+    passed, unknown = int((outcomes == 1).sum()), int(np.isnan(outcomes).sum())
+    if unknown == len(outcomes):
+        return "an unknown number"
+    return f"{passed:,} of {len(outcomes):,}" + (f" ({unknown:,} unknown)" if unknown else "")
 
 
 def _latest_samples(observed: Observations, arms: list[str]) -> Iterator[tuple[str, Metric, Sample, int]]:

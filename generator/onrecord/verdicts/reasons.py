@@ -89,6 +89,7 @@ def _guard_finding(guard: GuardResult, metric: Metric) -> str:
     if guard.margin is None:
         bound = guard.at_least if guard.at_most is None else guard.at_most
         figure = _figure(Comparison(arm=guard.arm), metric, [], [bound or 0])
+        state += " by the estimate" if guard.state == "shown" else ""
         return f"{name} is {figure} where {guard.rule.removeprefix(f'{name} is ')} is required, {state}"
     figure = _figure(guard, metric, [-guard.margin], [])
     allowed = f"a loss of {threshold(guard.margin, guard.unit)}" if guard.margin else "no loss"

@@ -82,7 +82,7 @@ def _summary(claims: list[ClaimResult], kill_criteria: list[KillState]) -> str:
 def _tally(claims: list[ClaimResult]) -> str:
     if not claims:
         return "No claim is registered yet."
-    total = count(len(claims), "claim")
+    total = count(len(claims), "claim") if len(claims) > 1 else "one claim"
     if all(claim.verdict == "not_measured" and not claim.runs for claim in claims):
         return f"Nothing is measured yet for the {total} registered here, so the answer is unknown."
     all_ahead = all(claim.registration == "preregistered" for claim in claims)
