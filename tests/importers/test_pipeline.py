@@ -133,6 +133,21 @@ def test_arms_that_differ_in_case_are_pointed_out(make):
     assert "`Map` and `map` look alike" in make("task,arm\na,map\nb,Map\n").report.notes[0]
 
 
+@pytest.mark.parametrize("other", ["SORT", "ｓｏｒｔ", "sort."])
+def test_tasks_that_look_alike_are_pointed_out_unless_the_protocol_lists_both(make, other):
+    content = f"task,arm\nsort,a\n{other},b\n"
+    (note,) = make(content).report.notes
+    assert all(words in note for words in ("`sort`", f"`{other}`", "look alike"))
+    assert not make(content, needs=Needs(tasks=frozenset({"sort", other}))).report.notes
+
+
+def test_a_printed_table_with_a_formula_for_a_name_imports_as_itself(make):
+    needs = Needs(tasks=frozenset({"=1+1", "'quoted", "-O2"}), arms=frozenset({"+a"}))
+    printed = make("task,arm\n=1+1,+a\n'quoted,+a\n-O2,+a\n", needs=needs).text
+    assert "'=1+1,'+a" in printed
+    assert make(printed, needs=needs).text == printed
+
+
 def test_a_repeated_row_names_both_lines(refusal):
     message = refusal("task,arm,replicate\na,x,1\n", "task,arm,replicate\nb,x,1\na,x,1.0\n")
     assert message.startswith("2:3: task `a`, arm `x`, replicate 1 is already at 1:2")

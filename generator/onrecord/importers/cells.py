@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from onrecord import limits
 from onrecord.errors import Problem, suggest
 from onrecord.importers.names import normalised
-from onrecord.importers.sheets import Place, Sheet, Workspace, too_many_rows
+from onrecord.importers.sheets import Place, Sheet, Workspace, json_pointer, too_many_rows
 from onrecord.tables.database import literal, quoted
 
 # Where a row came from. No column of a user's has such a name.
@@ -137,7 +137,7 @@ class Cells:
             return found[0]
         outer, _, inner = theirs.partition(".")
         if inner and (holder := self._find(sheet, outer)):
-            pointer = literal("/" + inner.replace("~", "~0").replace("/", "~1").replace(".", "/"))
+            pointer = json_pointer(*inner.split("."))
             cell = f"CASE WHEN json_valid({holder[1]}) THEN json_extract_string({holder[1]}, {pointer}) END"
             if self.work.value(f"SELECT count({cell}) FROM {sheet.relation}"):
                 return theirs, cell

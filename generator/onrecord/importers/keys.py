@@ -11,6 +11,7 @@ from onrecord.importers.cells import MOST_REPEATS, ORIGIN, Cells, among, shown
 from onrecord.importers.names import map_hint
 from onrecord.importers.sheets import Workspace
 
+_MOST_NAMES_COMPARED = 100_000
 _FIRST = f"min(({ORIGIN}))"
 
 
@@ -22,7 +23,7 @@ def settle_names(cells: Cells) -> None:
         # An accent or a space can be stored in two ways that look the same.
         plain = f"nfc_normalize(replace({name}, chr(160), ' '))"
         work.query(f"UPDATE cells SET {name} = {plain} WHERE strlen({name}) > length({name})")
-        _rename(work, name, {_as_read(each): each for each in registered or () if _as_read(each) != each})
+        _rename(work, name, _other_spellings(registered or frozenset()))
     if options.rename_arm:
         _rename_arms(cells)
     if work.needs.tasks is not None:
@@ -31,15 +32,23 @@ def settle_names(cells: Cells) -> None:
         _check_arms(cells, work.needs.arms)
 
 
-def note_lookalike_arms(work: Workspace, arms: Collection[str]) -> None:
-    """With no protocol to hold them against, `Map` and `map` would pass as two arms."""
+def note_lookalikes(work: Workspace) -> None:
+    """On the table `typed`: with no protocol to hold them against, `Map` and `map` would pass as two."""
+    for column, registered, remedy in (
+        ("task", work.needs.tasks, "If they are one, spell them the same"),
+        ("arm", work.needs.arms, "--rename-arm joins them"),
+    ):
+        if registered is None and (pair := _first_lookalikes(work, column)):
+            work.reading.note(f"The {column}s {shown(pair[0])} and {shown(pair[1])} look alike. {remedy}.")
+
+
+def _first_lookalikes(work: Workspace, column: str) -> tuple[str, str] | None:
     first: dict[str, str] = {}
-    for arm in arms if work.needs.arms is None else ():
-        other = first.setdefault(unicodedata.normalize("NFKC", arm).casefold().rstrip("."), arm)
-        if other != arm:
-            work.reading.note(
-                f"The arms {shown(other)} and {shown(arm)} look alike. --rename-arm joins them."
-            )
+    for (name,) in work.query(f"SELECT DISTINCT {column} FROM typed ORDER BY 1 LIMIT {_MOST_NAMES_COMPARED}"):
+        other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            return other, name
+    return None
 
 
 def replicate_sql(cells: Cells) -> str:
@@ -94,6 +103,13 @@ def _require(cells: Cells, name: str) -> None:
 
 def _as_read(name: str) -> str:
     return unicodedata.normalize("NFC", name.replace("\xa0", " ").strip())
+
+
+def _other_spellings(registered: frozenset[str]) -> dict[str, str]:
+    """How a file may write a protocol's names. A canonical table has `'=1+1` for `=1+1`."""
+    spellings = {f"'{_as_read(name)}": name for name in sorted(registered) if name.startswith(tuple("=+-@'"))}
+    spellings |= {_as_read(name): name for name in sorted(registered)}
+    return {spelling: name for spelling, name in spellings.items() if spelling not in registered}
 
 
 def _rename(work: Workspace, column: str, names: Mapping[str, str]) -> None:
@@ -175,4 +191,4 @@ def _renumber(cells: Cells) -> None:
     else:
         pairs = listing(f"{shown(label)} is {rank}" for label, rank in ranks)
         work.reading.note(f"Replicates are numbered from 1, the same way in every arm: {pairs}.")
-    work.query("UPDATE cells SET replicate = rank FROM ranks WHERE replicate = label")
+    work.query("UPDATE cells SET replicate = ranks.rank FROM ranks WHERE replicate = ranks.label")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from onrecord.importers.cells import SHEET, Cells, among
+from onrecord.importers.cells import ORIGIN, SHEET, Cells, among
 from onrecord.tables.database import literal, quoted
 
 # `measure` is a standard column, `needed` one that the study computes with, `guess` any other.
@@ -205,7 +205,7 @@ def _check_spelling(cells: Cells, name: str, demand: Demand, shapes: set[str], m
             )
     if "dressed" in shapes:
         sign = f"nullif(regexp_extract({quoted(name)}, '{_CURRENCY}'), '')"
-        usual = cells.work.value(f"SELECT arg_min({sign}, rowid) FROM cells")
+        usual = cells.work.value(f"SELECT arg_min({sign}, ({ORIGIN})) FROM cells")
         if usual:
             cause = f"{{}} is in another currency than the {usual} before it"
             cells.report(name, f"{sign} <> {literal(usual)}", cause, "Convert the column to one currency")

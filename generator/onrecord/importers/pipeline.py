@@ -58,7 +58,7 @@ def make_table(
         arms = dict(work.query("SELECT arm, count(*) FROM typed GROUP BY arm ORDER BY arm"))
         if not arms:
             raise OnrecordError(no_rows(inputs, work.reading))
-        keys.note_lookalike_arms(work, arms)
+        keys.note_lookalikes(work)
 
         estimated = needs.prices is not None and pricing.estimate_costs(cells, calls, needs.prices)
         derived = {"cost"} if needs.prices is not None else set()

@@ -58,7 +58,7 @@ def estimate_costs(cells: Cells, calls: Iterable[PlacedCall], prices: Prices) ->
         LEFT JOIN {card} card ON model = card.cells[1]
     """)
     estimated = work.value(f"""
-        UPDATE typed SET cost = total FROM (
+        UPDATE typed SET cost = sums.total FROM (
             SELECT {SHEET} AS sheet, {POSITION} AS position, sum(cost)::VARCHAR::DOUBLE AS total
             FROM priced GROUP BY ALL HAVING count(cost) = count(*)
         ) sums WHERE {SHEET} = sums.sheet AND {POSITION} = sums.position

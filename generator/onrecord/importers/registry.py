@@ -1,21 +1,17 @@
 """Every format, and which of them a file is in."""
 
 from contextlib import suppress
-from importlib import import_module
 from importlib.metadata import entry_points
 
 from onrecord.errors import OnrecordError, Problem, suggest
+from onrecord.importers import agents, benchmarks, evals
+from onrecord.importers.benchmarks.summaries import refuse_summary
 from onrecord.importers.formats import Format, InputFile
 from onrecord.importers.general import delimited, duckdb_file, json_rows, parquet, workbook
 from onrecord.importers.sheets import TableFormat
 
 ENTRY_POINT_GROUP = "onrecord.formats"
-# Each has `FORMATS`, a sequence of `Format`.
-TOOL_PACKAGES: list[str] = [
-    "onrecord.importers.benchmarks",
-    "onrecord.importers.evals",
-    "onrecord.importers.agents",
-]
+TOOL_FORMATS = (*benchmarks.FORMATS, *evals.FORMATS, *agents.FORMATS)
 # Delimited text comes last: it takes any file.
 TABLE_FORMATS = (parquet.FORMAT, duckdb_file.FORMAT, workbook.FORMAT, json_rows.FORMAT, delimited.FORMAT)
 OTHER_NAMES = {"tsv": "csv", "jsonl": "json", "ndjson": "json"}
@@ -27,8 +23,7 @@ AnyFormat = Format | TableFormat
 
 def all_formats() -> list[AnyFormat]:
     """In the order tried. A tool's output is often a valid general table too, so tools come first."""
-    tools = [each for package in TOOL_PACKAGES for each in import_module(package).FORMATS]
-    return [*_installed_formats(), *tools, *TABLE_FORMATS]
+    return [*_installed_formats(), *TOOL_FORMATS, *TABLE_FORMATS]
 
 
 def named(name: str, formats: list[AnyFormat]) -> AnyFormat:
@@ -40,6 +35,7 @@ def named(name: str, formats: list[AnyFormat]) -> AnyFormat:
 
 
 def recognise(file: InputFile, formats: list[AnyFormat]) -> AnyFormat:
+    refuse_summary(file)
     for each in formats:
         with suppress(*SURPRISES):
             if each.recognises(file):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from onrecord.importers.names import normalised
+
 # model -> "input", "cached", "cache_write" or "output" -> price of a million tokens
 Prices = Mapping[str, Mapping[str, float]]
 
@@ -23,6 +25,10 @@ class Options:
     date: str | None = None  # an ISO day
     keep: tuple[str, ...] = ()
     only_registered: bool = False
+
+    @property
+    def name_an_arm(self) -> bool:
+        return self.arm is not None or "arm" in map(normalised, [*self.map, *self.set])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from onrecord import limits
 from onrecord.errors import OnrecordError, Problem
 from onrecord.importers.formats import InputFile, Reading
 from onrecord.importers.request import Needs
-from onrecord.tables.database import file_literal
+from onrecord.tables.database import file_literal, literal
 
 MAX_COLUMNS = 2_000
 ROWS_BETWEEN_PROGRESS = 500_000
@@ -116,6 +116,10 @@ class TableFormat:
 def listed_columns(names: Iterable[str]) -> list[tuple[str, str]]:
     """The columns of a relation that `Workspace.load` made."""
     return [(name, f"cells[{number}]") for number, name in enumerate(names, 1)]
+
+
+def json_pointer(*keys: str) -> str:
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
 
 def as_text(value: object) -> str | None:

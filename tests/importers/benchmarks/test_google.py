@@ -77,3 +77,8 @@ def test_a_date_is_read_unless_it_is_ambiguous(make, written, stated):
     report = make(output(row("BM"), date=written), arm="a").report
     assert report.stated_at == stated
     assert bool(report.notes) == (stated is None)
+
+
+def test_an_error_among_aggregates_does_not_pass_for_the_files_samples(refusal):
+    content = output(mean_of("BM"), row("Broken", 0, error_occurred=True))
+    assert "--benchmark_report_aggregates_only=false" in refusal(content, arm="a")

@@ -1,8 +1,13 @@
 import datetime
+import io
+import random
+import zipfile
 
 import duckdb
 import openpyxl
 import pytest
+
+from onrecord.errors import OnrecordError
 
 ROWS = """SELECT * FROM (VALUES
     ('007', 'a/b', 0.1::FLOAT, true, TIMESTAMPTZ '2026-03-04 23:30:00-05'),
@@ -117,3 +122,36 @@ def test_a_file_cut_short_is_refused(refusal, tmp_path, kind):
     else:
         workbook(path, Runs=SHEET)
     assert "read" in refusal(path.read_bytes()[: min(path.stat().st_size - 100, 5000)])
+
+
+def damaged(content, chance):
+    at = chance.randrange(len(content))
+    return content[:at] + chance.randbytes(1) + content[at + chance.choice([1, 1, 9]) :]
+
+
+def damaged_within(archive, chance):
+    """Damage to a zip itself would stop at its checksum."""
+    repacked = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(repacked, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(name, damaged(content, chance) if "worksheets/" in name else content)
+    return repacked.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["parquet", "duckdb", "xlsx"])
+def test_any_damage_gives_a_table_or_the_products_error(make, tmp_path, kind):
+    path, chance = tmp_path / "whole", random.Random(kind)
+    if kind == "parquet":
+        duckdb.execute(f"COPY ({ROWS}) TO '{path}' (FORMAT parquet)")
+    elif kind == "duckdb":
+        database(path, f"CREATE TABLE results AS {ROWS}")
+    else:
+        workbook(path, results=[["task", "arm", "cost", "date"], ["a", "b", 0.5, datetime.date(2026, 3, 4)]])
+    for _ in range(12):
+        try:
+            made = make((damaged_within if kind == "xlsx" else damaged)(path.read_bytes(), chance))
+        except OnrecordError as error:
+            assert error.problems and all(problem.remedy for problem in error.problems)
+        else:
+            assert made.report.rows == len(made.column("task")) > 0

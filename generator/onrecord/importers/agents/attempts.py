@@ -1,14 +1,14 @@
 """From logs to rows: which logs are one attempt, and which attempt a repeated call belongs to."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import UTC, datetime
-from decimal import Decimal
 from pathlib import PureWindowsPath
 
 from onrecord.errors import OnrecordError, Problem, listing
 from onrecord.figures import count
 from onrecord.importers.agents.usage import Log, Spend, keep_fuller
 from onrecord.importers.formats import Call, InputFile, Reading, Row
+from onrecord.importers.measures import token_cells, total
 from onrecord.importers.names import normalised
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -16,8 +16,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 def read_logs(files: Sequence[InputFile], reading: Reading, read: Callable[[InputFile], Log]) -> list[Log]:
     """Each file's log, going on past one that fails."""
-    options = reading.options
-    if options.arm is None and "arm" not in map(normalised, [*options.set, *options.map]):
+    if not reading.options.name_an_arm:
         names = listing(str(file.path) for file in files)
         raise OnrecordError(Problem("an agent's log does not say which arm it is", "Add --arm NAME", names))
     logs = []
@@ -115,11 +114,8 @@ def _row(attempt: Sequence[Log], spends: Sequence[Spend], reading: Reading, has_
         "task": _task(first, reading),
         "model": _constant("model", reading) or "+".join(sorted({c.model for c in calls if c.model})) or None,
         "calls": None if first.is_totals else len(calls) or None,
-        "input_tokens": _total(call.input for call in calls),
-        "cached_tokens": _total(call.cached for call in calls),
-        "cache_write_tokens": _total(call.cache_write for call in calls),
-        "output_tokens": _total(call.output for call in calls),
-        "cost": first.stated_cost or _total(spend.cost for spend in spends),
+        **token_cells(calls),
+        "cost": first.stated_cost or total(spend.cost for spend in spends),
         "date": min((spend.at for spend in spends if spend.at), default=min(times, default=None)),
     }
     if first.is_totals:
@@ -140,11 +136,3 @@ def _with_model_name(call: Call, reading: Reading) -> Call:
     if model and (path := PureWindowsPath(model)).root:
         model = path.name
     return call._replace(model=model)
-
-
-def _total(parts: Iterable[float | None]) -> Decimal | None:
-    """Unknown if any part is, or if there is none. Decimals add up to the same sum in any order."""
-    listed = list(parts)
-    if not listed or None in listed:
-        return None
-    return sum((Decimal(repr(part)) for part in listed), Decimal())

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from onrecord.importers.benchmarks.series import FAILED, Sample
-from onrecord.importers.benchmarks.values import counter_column, moment, scaled
+from onrecord.importers.benchmarks.values import counter_column, moment
 from onrecord.importers.cells import shown
 from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.measures import scaled
 
 _NAME = r"Benchmark(?![a-z])\S*+"
 _VALUE = r"[-+]?(?:\d++\.?\d*+(?:[eE][-+]?\d+)?|Inf|NaN)"

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from onrecord.importers.benchmarks.series import FAILED, Sample, Series, one_arm_format
-from onrecord.importers.benchmarks.values import counter_column, moment, number, seconds
+from onrecord.importers.benchmarks.values import counter_column, moment
 from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.measures import number, seconds
 
 _TO_KEEP_SAMPLES = "Run it with --benchmark_report_aggregates_only=false, and without ReportAggregatesOnly()"
 _NOT_COUNTERS = {

@@ -22,9 +22,10 @@ from onrecord.importers.benchmarks.series import (
     spelled,
     with_parameters,
 )
-from onrecord.importers.benchmarks.values import counter_column, moment, number, seconds
+from onrecord.importers.benchmarks.values import counter_column, moment
 from onrecord.importers.cells import shown
 from onrecord.importers.formats import Format, InputFile, Reading, Row
+from onrecord.importers.measures import number, seconds
 
 Parameters = list[tuple[str, str]]
 

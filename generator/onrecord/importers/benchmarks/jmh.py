@@ -11,8 +11,9 @@ from typing import Any
 
 from onrecord import limits
 from onrecord.importers.benchmarks.series import Sample, Series, one_arm_format, with_parameters
-from onrecord.importers.benchmarks.values import counter_column, number, seconds
+from onrecord.importers.benchmarks.values import counter_column
 from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.measures import number, seconds
 from onrecord.importers.sheets import too_many_rows
 
 _TO_KEEP_SAMPLES = "Run JMH with -rf json and -Djmh.json.rawData=true"

@@ -12,9 +12,10 @@ from typing import Any
 
 from onrecord import limits
 from onrecord.importers.benchmarks.series import Sample, Series, one_arm_format
-from onrecord.importers.benchmarks.values import moment, number
+from onrecord.importers.benchmarks.values import moment
 from onrecord.importers.files import HEAD_BYTES
 from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.measures import number
 
 _GZIP = b"\x1f\x8b"
 _COLUMNS = {"second": "seconds", "byte": "peak_bytes", "integer": "value"}

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from onrecord.importers.benchmarks.series import Series, one_arm_format
-from onrecord.importers.benchmarks.values import moment, number
+from onrecord.importers.benchmarks.values import moment
 from onrecord.importers.cells import shown
 from onrecord.importers.formats import InputFile, Reading
+from onrecord.importers.measures import number
 
 _TO_KEEP_SAMPLES = "Run pytest with --benchmark-json FILE, or add --benchmark-save-data to --benchmark-save"
 _CPU_CLOCKS = ("process_time", "thread_time")

@@ -30,15 +30,13 @@ def one_arm_format(
     """The format of a tool whose file is one arm, which it does not name."""
 
     def read(files: Sequence[InputFile], reading: Reading) -> Iterator[Row]:
-        options = reading.options
-        named = options.arm is not None or "arm" in map(normalised, [*options.map, *options.set])
         for file in files:
             try:
                 found = sampled(file, reading, list(series_in(file, reading)), to_keep_samples)
             except OnrecordError as error:
                 reading.report(*error.problems)
                 continue
-            if not named:
+            if not reading.options.name_an_arm:
                 remedy = "Add --arm NAME, and import each arm's files on their own"
                 reading.report(file.problem(f"the output of {name} does not say which arm it is", remedy))
                 continue
@@ -57,7 +55,8 @@ def sampled(file: InputFile, reading: Reading, found: Sequence[Series], remedy: 
         raise file.error(
             "it holds no benchmark results", "Check that the benchmarks ran and were not skipped"
         )
-    if len(bare) == len(found):
+    # Google Benchmark lists its errors one by one even when it is told to report only aggregates.
+    if bare and all(sample.get("accepted") is False for series in found for sample in series.samples):
         raise file.error("it holds only aggregates, and an interval needs every sample", remedy)
     if bare:
         reading.leave_out("benchmark with only aggregates", len(bare))

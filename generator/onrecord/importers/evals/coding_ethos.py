@@ -12,10 +12,11 @@ from typing import Any
 
 from onrecord import limits
 from onrecord.errors import OnrecordError, listing, suggest
-from onrecord.importers.evals.usage import Usage, for_pricing, token_cells
-from onrecord.importers.evals.values import known, nonzero, number, public, seconds
+from onrecord.importers.evals.usage import Usage, for_pricing
+from onrecord.importers.evals.values import known, public
 from onrecord.importers.formats import Call, Format, InputFile, Reading, Row
 from onrecord.importers.general.duckdb_file import is_database, open_database
+from onrecord.importers.measures import nonzero, number, seconds, token_cells
 
 _RUNS, _TASKS = "token_economy_runs", "token_economy_tasks"
 _STOPPED_BY = {"failed": "error", "timed_out": "timeout"}
@@ -76,7 +77,7 @@ def _row(file: InputFile, run: dict[str, Any], task_kind: str | None) -> Row:
         "arm": public("arm", run["arm"]),
         "replicate": number(run["replicate"]),
         "accepted": run["accepted"],
-        "seconds": seconds(nonzero(details.get("duration_ms"))),
+        "seconds": seconds(nonzero(details.get("duration_ms")), "ms"),
         "calls": _requests(details.get("usage_events") or []) if has_ledger else None,
         "model": model,
         "date": details.get("started_at_utc") or None,

@@ -12,9 +12,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from onrecord.importers.evals import inspect_archive
-from onrecord.importers.evals.usage import Usage, for_pricing, token_cells, total
-from onrecord.importers.evals.values import ids_need_eval, known, nonzero, number, public, score_column
+from onrecord.importers.evals.usage import Usage, for_pricing
+from onrecord.importers.evals.values import ids_need_eval, known, public, score_column
 from onrecord.importers.formats import Call, Format, InputFile, Reading, Row
+from onrecord.importers.measures import nonzero, number, token_cells, total
 
 _GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}
 _WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}

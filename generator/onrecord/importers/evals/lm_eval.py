@@ -12,8 +12,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from onrecord.importers.evals.values import first_record, ids_need_eval, known, number, public, score_column
+from onrecord.importers.evals.values import first_record, ids_need_eval, known, public, score_column
 from onrecord.importers.formats import Format, InputFile, Reading, Row
+from onrecord.importers.measures import number
 from onrecord.importers.names import normalised
 
 _SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(?:\.\d+)?)\.jsonl?")

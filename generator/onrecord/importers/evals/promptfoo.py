@@ -12,9 +12,10 @@ from typing import Any
 
 from onrecord.figures import count
 from onrecord.importers.evals.promptfoo_names import Result, arm_names, provider_id, task_names
-from onrecord.importers.evals.usage import Usage, for_pricing, token_cells
-from onrecord.importers.evals.values import first_record, known, nonzero, number, score_column, seconds
+from onrecord.importers.evals.usage import Usage, for_pricing
+from onrecord.importers.evals.values import first_record, known, score_column
 from onrecord.importers.formats import Call, Format, InputFile, Reading, Row
+from onrecord.importers.measures import nonzero, number, seconds, token_cells
 
 _FAILED_BY_ERROR = 2
 
@@ -112,7 +113,7 @@ def _row(file: InputFile, result: Result, cells: dict[str, object]) -> Row:
         **token_cells(calls),
     }
     measures = {
-        "seconds": None if replayed else seconds(latency),
+        "seconds": None if replayed else seconds(latency, "ms"),
         "cost": nonzero(result.get("cost") or (result.get("response") or {}).get("cost")),
     }
     return Row(file, known(cells) | measures, calls=for_pricing(calls))

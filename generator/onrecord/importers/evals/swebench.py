@@ -9,8 +9,9 @@ Read: the instance as `task` and `resolved` as `accepted`; from the leaderboard'
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from onrecord.importers.evals.values import known, nonzero, public
+from onrecord.importers.evals.values import known, public
 from onrecord.importers.formats import Format, InputFile, Reading, Row
+from onrecord.importers.measures import nonzero
 
 _ATTEMPTED = ("submitted_ids", "resolved_ids", "unresolved_ids", "empty_patch_ids", "error_ids")
 

@@ -9,9 +9,10 @@ Only the baseline arm has a `model`: the others choose theirs as they go.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from onrecord.importers.evals.usage import Usage, for_pricing, token_cells
-from onrecord.importers.evals.values import known, nonzero, number, public
+from onrecord.importers.evals.usage import Usage, for_pricing
+from onrecord.importers.evals.values import known, public
 from onrecord.importers.formats import Format, InputFile, Reading, Row
+from onrecord.importers.measures import nonzero, number, token_cells
 
 
 def _recognises(file: InputFile) -> bool:

@@ -1,6 +1,6 @@
 """Token counts, brought to the one convention: input includes the cache, and output includes reasoning."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from onrecord.importers.formats import Call
@@ -44,21 +44,6 @@ class Usage:
         return (self.cached or 0) + (self.cache_write or 0)
 
 
-def token_cells(calls: Sequence[Call]) -> dict[str, float | None]:
-    return {
-        "input_tokens": total(call.input for call in calls),
-        "cached_tokens": total(call.cached for call in calls),
-        "cache_write_tokens": total(call.cache_write for call in calls),
-        "output_tokens": total(call.output for call in calls),
-    }
-
-
 def for_pricing(calls: Iterable[Call]) -> list[Call]:
     """Input that a provider does not split is priced as uncached, as it is in any table."""
     return [call._replace(cached=call.cached or 0, cache_write=call.cache_write or 0) for call in calls]
-
-
-def total(parts: Iterable[float | None]) -> float | None:
-    """Unknown if any part is, or if there is none."""
-    listed = list(parts)
-    return sum(filter(None, listed)) if listed and None not in listed else None

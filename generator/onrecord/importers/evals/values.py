@@ -1,7 +1,6 @@
-"""What may pass from a harness's file into a cell: numbers, and names that are safe to publish."""
+"""What may pass from a harness's file into a cell: names that are safe to publish."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,8 +9,8 @@ from typing import Any
 from onrecord.digests import digest_of_bytes, short
 from onrecord.errors import OnrecordError
 from onrecord.importers.formats import InputFile, Reading
-from onrecord.importers.names import START_COLUMNS, normalised
-from onrecord.tables.canonical import KEY_COLUMNS, STANDARD_COLUMNS
+from onrecord.importers.measures import RESERVED_COLUMNS
+from onrecord.importers.names import normalised
 
 _LONGEST_NAME = 120
 _PRIVATE = re.compile(
@@ -20,25 +19,7 @@ _PRIVATE = re.compile(
     re.VERBOSE,
 )
 _SCORE_NAME = re.compile(r"[\w@./:+-]+( [\w@./:+-]+){0,3}")
-_TAKEN = {*KEY_COLUMNS, *STANDARD_COLUMNS, *START_COLUMNS, "stopped_by", "eval", "score"}
-
-
-def number(value: object) -> float | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise TypeError(f"{type(value).__name__} in place of a number")
-    return value if math.isfinite(value) else None
-
-
-def nonzero(value: object) -> float | None:
-    """For a figure that its tool writes as 0 when it has none."""
-    return number(value) or None
-
-
-def seconds(milliseconds: object) -> float | None:
-    known = number(milliseconds)
-    return None if known is None else known / 1000
+_TAKEN = {*RESERVED_COLUMNS, "stopped_by", "eval", "score"}
 
 
 def stand_in(kind: str, value: object) -> str:

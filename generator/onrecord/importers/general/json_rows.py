@@ -10,8 +10,16 @@ import duckdb
 
 from onrecord.errors import OnrecordError
 from onrecord.importers.files import JSON, InputFile
-from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_width, listed_columns
-from onrecord.tables.database import file_literal, literal
+from onrecord.importers.sheets import (
+    Place,
+    Sheet,
+    TableFormat,
+    Workspace,
+    check_width,
+    json_pointer,
+    listed_columns,
+)
+from onrecord.tables.database import file_literal
 
 _SPACE = re.compile(r"\s*")
 
@@ -65,7 +73,7 @@ def _regular_lines(file: InputFile, work: Workspace) -> tuple[str, list[tuple[st
         return None
     names = list(dict.fromkeys(key for keys, _ in shapes for key in keys))
     check_width(file, len(names))
-    pointers = ", ".join(literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)
+    pointers = ", ".join(map(json_pointer, names))
     cells = f"json_extract_string(json, [{pointers}])"
     return f"(SELECT rowid + 1 AS position, {cells} AS cells FROM json_lines)", listed_columns(names)
 
