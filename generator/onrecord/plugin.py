@@ -1,16 +1,19 @@
 """The MkDocs plugin. It hands over files that `site.compose` has already made."""
 
 import logging
+import re
 import sys
+from datetime import date
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
 from mkdocs.config import Config, config_options
+from mkdocs.config.base import ValidationError
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin
+from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
@@ -24,15 +27,28 @@ from onrecord.site.navigation import with_records
 
 log = logging.getLogger("mkdocs.plugins.onrecord")
 _SEARCH_DIALOG = 'data-md-component="search" role="dialog"'
+_BLOCK = re.compile(r'^<section class="onrecord.*?^</section>', re.DOTALL | re.MULTILINE)
+_HELD_BLOCK = "<div data-onrecord-block></div>"
+_UNSEARCHED_HEADING = re.compile(r"<h2 (?=[^\n]*\n<section [^>]*data-search-exclude)")
+
+
+class _Day(config_options.BaseConfigOption[str]):
+    def run_validation(self, value: object) -> str:
+        try:
+            return date.fromisoformat(str(value)).isoformat()
+        except ValueError:
+            raise ValidationError(f"`{value}` is not a day. Write it like 2026-10-25.") from None
 
 
 class Options(Config):  # type: ignore[no-untyped-call]
-    as_of = config_options.Optional(config_options.Type(str))
+    as_of = config_options.Optional(_Day())
 
 
 class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     preview = False
     site: Site
+    # The HTML blocks of the page in hand.
+    _blocks: list[str]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.preview = command == "serve"
@@ -83,17 +99,25 @@ class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 files.append(File.generated(config, path, inclusion=inclusion, **source))
 
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return markdown if page.file.generated_by else self.site.expand(markdown, page.file.src_uri)
+        if not self._is_ours(page):
+            return self.site.expand(markdown, page.file.src_uri)
+        # Markdown would parse the blocks twice only to copy them, which takes a third of a build.
+        self._blocks = _BLOCK.findall(markdown)
+        return _BLOCK.sub(_HELD_BLOCK, markdown)
 
+    @event_priority(100)
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return (
-            self.site.renderer.render("problems.html", problems=self.site.problems) + html
-            if self.site.problems
-            else html
-        )
+        if self._is_ours(page):
+            blocks = iter(self._blocks)
+            html = re.sub(_HELD_BLOCK, lambda _: next(blocks), html)
+            # Otherwise the search would offer the same few headings once for each claim.
+            html = _UNSEARCHED_HEADING.sub("<h2 data-search-exclude ", html)
+        if self.site.problems:
+            html = self.site.renderer.render("problems.html", problems=self.site.problems) + html
+        return html
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        meta = page.meta if page.file.generated_by else {}
+        meta = page.meta if self._is_ours(page) else {}
         head = self.site.renderer.head(get_relative_url("./", page.url), meta)
         return _with_named_dialog(output.replace("</head>", head + "</head>", 1))
 
@@ -106,6 +130,9 @@ class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         for folder in (layout.records, layout.root / TEMPLATES_FOLDER):
             if folder.is_dir():
                 server.watch(str(folder))
+
+    def _is_ours(self, page: Page) -> bool:
+        return bool(page.file.generated_by) and page.file.src_uri in self.site.files
 
 
 def _layout(config: MkDocsConfig) -> Layout:

@@ -14,9 +14,10 @@ STUDIES_MARK = "[[studies]]"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 _CODE_OR_REFERENCE = re.compile(
     rf"^[ \t]*(?P<fence>`{{3,}}|~{{3,}})[^`\n]*\n.*?^[ \t]*(?P=fence)"
-    rf"|(?P<ticks>`+)[^\n]+?(?P=ticks)|<!--.*?-->|(?P<quoted>{REFERENCE.pattern})",
+    rf"|(?P<ticks>`+)[^\n]+?(?P=ticks)|<!--.*?-->|\\.|(?P<quoted>{REFERENCE.pattern})",
     re.MULTILINE | re.DOTALL | re.ASCII,
 )
+_REST_OF_A_LINK = re.compile(rf"(?:{REFERENCE.pattern}|[^\[\]\n])*\][(\[]", re.ASCII)
 
 
 def expand(text: str, path: str, studies: Mapping[str, StudyData], study_list: str) -> str:
@@ -31,7 +32,8 @@ def expand(text: str, path: str, studies: Mapping[str, StudyData], study_list: s
         except BrokenReference:
             return match[0]
         target = "../" * path.count("/") + page_path(found.study, found.claim)
-        return f'[<span data-figure="{as_markdown(reference)}">{as_markdown(found.text)}</span>]({target})'
+        figure = f'<span data-figure="{as_markdown(reference)}">{as_markdown(found.text)}</span>'
+        return figure if _REST_OF_A_LINK.match(match.string, match.end()) else f"[{figure}]({target})"
 
     text = _CODE_OR_REFERENCE.sub(replace, text)
     if path not in (HOME, "README.md"):

@@ -69,18 +69,13 @@ def compose_site(layout: Layout, settings: Settings) -> Site:
     problems = gathered.problems or list(site_problems(layout, settings.docs, gathered))
     if not settings.preview:
         refuse(problems)
-    templates = layout.root / TEMPLATES_FOLDER
-    site_url = settings.site_url and settings.site_url.rstrip("/") + "/"
-    pages = Pages(
-        generator=version("onrecord"),
-        own_templates=templates.is_dir(),
-        site_name=settings.site_name,
-        site_url=site_url,
-    )
-    renderer = Renderer(
-        gathered.studies, pages, templates if pages.own_templates else None, folder_urls=settings.folder_urls
-    )
-    files = renderer.files() | companion_files(list(gathered.studies.values()), pages)
+    try:
+        renderer, files, study_list = _draw(gathered, settings, layout.root / TEMPLATES_FOLDER)
+    except OnrecordError as error:
+        if not settings.preview:
+            raise
+        problems += error.problems
+        renderer, files, study_list = _draw(gathered, settings, None)
     taken = (
         settings.docs / path
         for path in files
@@ -90,16 +85,25 @@ def compose_site(layout: Layout, settings: Settings) -> Site:
         Problem("onrecord writes a file at this path", "Move yours", os.path.relpath(file, layout.root))
         for file in taken
     )
+    if settings.preview:
+        unshown = [problem.file for problem in problems if problem.file] + list(gathered.left_out)
+        files = _stand_ins(renderer, unshown) | files
+    return Site(renderer, files, study_list, gathered.left_out, problems)
+
+
+def _draw(gathered: Gathered, settings: Settings, templates: Path | None) -> tuple[Renderer, Files, str]:
+    templates = templates if templates and templates.is_dir() else None
+    pages = Pages(
+        generator=version("onrecord"),
+        own_templates=templates is not None,
+        site_name=settings.site_name,
+        site_url=settings.site_url and settings.site_url.rstrip("/") + "/",
+    )
+    renderer = Renderer(gathered.studies, pages, templates, folder_urls=settings.folder_urls)
+    files = renderer.files() | companion_files(list(gathered.studies.values()), pages)
     if not any((settings.docs / name).exists() for name in (paths.HOME, "README.md", "index.html")):
         files[paths.HOME] = renderer.page("home.md", paths.HOME, "Home").encode()
-    if settings.preview:
-        files = (
-            _stand_ins(
-                renderer, [problem.file for problem in problems if problem.file] + list(gathered.left_out)
-            )
-            | files
-        )
-    return Site(renderer, files, renderer.study_list(), gathered.left_out, problems)
+    return renderer, files, renderer.study_list()
 
 
 def site_problems(layout: Layout, docs: Path, gathered: Gathered) -> Iterator[Problem]:

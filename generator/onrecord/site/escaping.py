@@ -1,5 +1,6 @@
 """Keeps users' text as text, in HTML, XML and Markdown, and under any plugin that reads the page after us."""
 
+import re
 import string
 
 from markupsafe import Markup
@@ -12,12 +13,14 @@ _IN_HTML = (
     | {ord(mark): f"&#{ord(mark)};" for mark in "\"'{}"}
 )
 _IN_MARKDOWN = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation if mark not in ".,%?-"} | _IN_HTML
+_MARKS = re.compile(f"[{re.escape(''.join(map(chr, _IN_HTML)))}]")
 
 
 def as_html(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
-    return Markup("" if value is None else str(value).translate(_IN_HTML))
+    text = "" if value is None else str(value)
+    return Markup(text.translate(_IN_HTML) if _MARKS.search(text) else text)
 
 
 def as_markdown(value: object) -> Markup:

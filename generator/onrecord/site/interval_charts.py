@@ -1,7 +1,6 @@
 """A claim's interval against its zones, and a study's claims side by side. An unknown gets no mark."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
@@ -18,14 +17,6 @@ class Zone(NamedTuple):
     high: float
     style: str
     name: str
-
-
-@dataclass
-class Forest:
-    """A strip for each claim that has an improvement, by its id, and the axis of each unit."""
-
-    strips: dict[str, Chart] = field(default_factory=dict)
-    axes: list[Chart] = field(default_factory=list)
 
 
 def interval_chart(claim: ClaimResult) -> Chart | None:
@@ -47,32 +38,35 @@ def zone_key(claim: ClaimResult) -> list[tuple[str, str]]:
     spell = _amounts(claim.unit) if claim.against_arms else lambda value: exact(value) + unit
     key = []
     for low, high, style, name in _zones(claim):
-        if low == -inf or high == inf:
-            extent = f"below {spell(high)}" if low == -inf else f"above {spell(low)}"
+        # A threshold that is met exactly is met. A forecast's ends lie outside it.
+        is_closed = style == "keep" and claim.kind == "hypothesis"
+        if low == -inf:
+            extent = f"{'at most' if is_closed else 'below'} {spell(high)}"
+        elif high == inf:
+            extent = f"{'at least' if is_closed else 'above'} {spell(low)}"
         else:
             extent = f"{spell(low)} to {spell(high)}"
         key.append((style, f"{name}: {extent}"))
     return key
 
 
-def forest_plot(claims: list[ClaimResult]) -> Forest:
-    """Percentages and points do not share an axis."""
-    forest = Forest()
+def forest_plot(claims: list[ClaimResult]) -> dict[str, Chart]:
+    """A strip for each claim with an improvement, by its id. Those of one unit share the last one's axis."""
+    strips = {}
     for unit in ("%", "pp"):
-        drawn = [
-            (one, span) for one in claims if one.against_arms and one.unit == unit and (span := _span(one))
-        ]
+        comparisons = (claim for claim in claims if claim.against_arms and claim.unit == unit)
+        drawn = [(claim, span) for claim in comparisons if (span := _span(claim))]
         if not drawn:
             continue
         marks = [0, *(mark for claim, _ in drawn for mark in claim.thresholds.amounts)]
         scale = _scale([span for _, span in drawn], marks)
         for claim, span in drawn:
             said = f"{claim.id}: {claim_text(claim, 'improvement')}, {verdict_text(claim)}"
-            forest.strips[claim.id] = strip = Chart(20, said)
+            strips[claim.id] = strip = Chart(20, said)
             _draw_strip(strip, scale, claim, span, 20)
-        forest.axes.append(axis := Chart(24, f"The scale of the improvements in {unit}"))
-        axis.axis_across(scale, 1, _amounts(unit))
-    return forest
+        strip.axis_across(scale, 20, _amounts(unit))
+        strip.height += 22
+    return strips
 
 
 def _amounts(unit: str) -> Callable[[float], str]:

@@ -1,5 +1,7 @@
 """Renders the pages, the feed and the badges from the companion. It reads no record and no table."""
 
+import json
+import os
 import traceback
 from collections.abc import Mapping
 from importlib.resources import files
@@ -14,7 +16,6 @@ from onrecord.companion import readings, references
 from onrecord.companion.bundle import Files, StudyData
 from onrecord.companion.models import Pages
 from onrecord.errors import OnrecordError, Problem
-from onrecord.records.yaml_text import write_yaml
 from onrecord.site import interval_charts, metadata, paths, timeline, value_charts, views
 from onrecord.site.drawing import Chart
 from onrecord.site.escaping import as_html, as_markdown
@@ -123,12 +124,12 @@ class Renderer:
     ) -> str:
         # Themes print the title and the description as they find them, so both are escaped here.
         front = {
-            key: value if key == "dataset" else str(as_html(value))
+            key: value if key == "dataset" else as_html(value)
             for key, value in {"title": title, **(meta or {})}.items()
         }
-        return f"---\n{write_yaml(front)}---\n\n" + self.render(
-            template, root="../" * path.count("/"), **values
-        )
+        # A JSON string is a YAML string, and far quicker to write.
+        lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in front.items())
+        return f"---\n{lines}---\n\n" + self.render(template, root="../" * path.count("/"), **values)
 
     def render(self, template: str, **values: Any) -> str:
         try:
@@ -142,7 +143,9 @@ class Renderer:
                 for frame in traceback.extract_tb(error.__traceback__)
                 if not frame.filename.endswith(".py")
             ]
-            file, line = (frames[-1].filename, frames[-1].lineno) if frames else (template, None)
+            file, line = (
+                (os.path.relpath(frames[-1].filename), frames[-1].lineno) if frames else (template, None)
+            )
             raise OnrecordError(
                 Problem(f"this template fails: {error}", "Mend it, or remove it", file, line)
             ) from None

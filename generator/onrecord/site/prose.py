@@ -59,11 +59,12 @@ def _parser() -> MarkdownIt:
 
 def _read_reference(state: StateInline, silent: bool) -> bool:
     match = REFERENCE.match(state.src, state.pos, state.posMax)
-    if match:
-        if not silent:
-            state.push("reference", "", 0).content = match[1]
-        state.pos = match.end()
-    return bool(match)
+    # The parser looks ahead silently through a link's text, and gives the link up if a rule takes a `[`.
+    if not match or silent:
+        return False
+    state.push("reference", "", 0).content = match[1]
+    state.pos = match.end()
+    return True
 
 
 def _render_reference(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

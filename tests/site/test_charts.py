@@ -1,0 +1,102 @@
+import pytest
+
+from support import rows
+
+from .site_reading import across, article, marks, parsed, section, table_rows, text
+
+
+def zone_at(chart, x):
+    (zone,) = (one for one in chart.iter("rect") if 0 <= x - across(one, "x") < across(one, "width"))
+    return zone.get("class").removeprefix("or-")
+
+
+def test_every_chart_has_a_text_equivalent(site):
+    pages = [parsed(file).find(".//article") for file in (site / "studies").rglob("index.html")]
+    charts = [chart for page in pages for chart in page.iter("svg")]
+    assert len(charts) > 30
+    assert all(
+        chart.get("role") == "img" and any(map(str.isdigit, chart.get("aria-label"))) for chart in charts
+    )
+
+
+@pytest.mark.parametrize(
+    ("claim", "zone"), [("h1", "keep"), ("h2", "drop"), ("h4", "grey"), ("f1", "keep"), ("quick", "keep")]
+)
+def test_an_estimate_is_drawn_in_its_zone(site, claim, zone):
+    chart = article(site, f"studies/agent/{claim}").find(".//svg")
+    assert zone_at(chart, across(marks(chart, "dot")[0], "cx")) == zone
+
+
+def test_the_key_gives_each_zones_extent(site):
+    def key(claim):
+        return [text(one) for one in article(site, f"studies/agent/{claim}").find(".//*[@class='or-key']")]
+
+    assert key("h1") == ["drop: below 8%", "grey zone: 8% to 20%", "keep: at least 20%"]
+    assert key("quick") == ["meets: at most 120 s", "misses: above 120 s"]
+
+
+def test_the_forest_plot_puts_every_claim_on_one_scale(site, shown):
+    claims = {claim["id"]: claim for claim in shown.published("verdicts.json", "agent")["claims"]}
+    strips = {
+        one.get("aria-label").partition(":")[0]: one
+        for one in article(site, "studies/agent").find(".//table").iter("svg")
+    }
+    assert list(strips) == ["f1", "h1", "h2", "h3", "h4", "h5"]
+    slopes = [
+        (across(marks(strip, "dot")[0], "cx") - across(marks(strip, "zero")[0], "x1"))
+        / claims[name]["improvement"]["estimate"]
+        for name, strip in strips.items()
+    ]
+    assert slopes == pytest.approx([slopes[0]] * 6, rel=0.01) and slopes[0] > 0
+
+
+@pytest.mark.parametrize("path", ["agent/h6", "revised/h2", "revised/h3", "waiting", "waiting/h1"])
+def test_an_unknown_effect_is_not_drawn(site, path):
+    assert article(site, f"studies/{path}").find(".//svg") is None
+
+
+def test_an_unknown_point_in_a_series_is_a_gap_and_not_a_zero(site):
+    chart = section(site, "studies/agent", "What is measured").find(".//svg")
+    assert [text(dot).split()[1] for dot in chart.iter("circle")] == ["40", "52", "31", "27"]
+    assert len(marks(chart, "first")) == 2
+    assert "2026-11-04: unknown" in chart.get("aria-label")
+
+
+def test_each_task_is_a_point_and_a_row(site):
+    tasks = section(site, "studies/agent/h1", "Each task")
+    assert len(marks(tasks, "point")) == len(table_rows(tasks)) == 30
+
+
+def test_the_two_by_two_has_four_cells_two_main_effects_and_the_interaction(site):
+    shown = section(site, "studies/editors/h1", "The 2×2")
+    cells, effects = map(table_rows, shown.iter("table"))
+    assert len(list(shown.iter("circle"))) == 4
+    assert [[cell.rpartition(")")[2] for cell in row] for row in cells] == [
+        ["hosted", "code-hosted", "codium-hosted"],
+        ["local", "code-local", "codium-local"],
+    ]
+    assert [row[0].split()[0] for row in effects] == ["editor:", "transport:", "interaction"]
+
+
+def test_an_interval_that_leaves_the_chart_ends_in_an_arrow(project):
+    tasks = ["a", "b"]
+    project.register(protocol={"tasks": tasks}).measure([*rows(0.9, ["a"]), *rows(0.1, ["b"])])
+    figure = article(project.build(), "studies/s/h1").find(".//figure")
+    assert marks(figure, "arrow") and "An arrow means" in text(figure)
+
+
+@pytest.mark.parametrize("values", [(0, 0), (5, 5), (1e-300, 1e300), (-1e15, 3), (1000000.1, 1000000.2)])
+def test_a_series_of_any_size_stays_inside_its_chart(project, values):
+    project.seal("study", "study")
+    for day, value in enumerate(values, 1):
+        project.seal(
+            f"b{day}",
+            "baseline",
+            date=f"2026-10-0{day}",
+            measurements={"x": {"value": value, "source": "Log"}},
+        )
+    chart = article(project.build(), "studies/s").find(".//svg")
+    assert [0 < float(dot.get("cy")) < float(chart.get("height")) for dot in chart.iter("circle")] == [
+        True,
+        True,
+    ]

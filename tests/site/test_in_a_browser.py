@@ -1,0 +1,110 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from .site_showcase import HOSTILE
+
+# Between them these hold every template and every chart.
+PAGES = [
+    "",
+    "negative-results/",
+    "how-to-read/",
+    "studies/agent/",
+    "studies/agent/h3/",
+    "studies/editors/h1/",
+    "studies/revised/h1/",
+    "studies/hostile/",
+]
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+OPEN_DETAILS = "document.querySelectorAll('details').forEach(details => details.open = true)"
+
+
+def every_page(site):
+    return sorted(
+        file.relative_to(site).as_posix().removesuffix("index.html") for file in site.rglob("*.html")
+    )
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize(("scheme", "palette"), [("light", "default"), ("dark", "slate")])
+def test_axe_finds_nothing_serious(tab, address, scheme, palette, width):
+    tab.set_viewport_size({"width": width, "height": 900})
+    tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    found = []
+    for path in PAGES:
+        tab.goto(address + path)
+        expect(tab.locator("body")).to_have_attribute("data-md-color-scheme", palette)
+        found += [
+            (path, violation["id"], violation["nodes"][0]["html"], violation["nodes"][0]["failureSummary"])
+            for violation in Axe().run(tab).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+    assert found == []
+
+
+def test_no_page_scrolls_sideways_calls_another_host_or_misses_a_file(tab, site, address):
+    requested, faults = [], []
+    tab.on("request", lambda request: requested.append(request.url))
+    tab.on("response", lambda response: response.status >= 400 and faults.append(response.url))
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    for path in every_page(site):
+        tab.goto(address + path)
+        tab.evaluate(OPEN_DETAILS)
+        for width in (390, 1280):
+            tab.set_viewport_size({"width": width, "height": 900})
+            assert tab.evaluate(OVERFLOW) == 0, (path, width)
+    assert faults == []
+    assert address + "assets/onrecord.css" in requested
+    assert [url for url in requested if not url.startswith(address)] == []
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_reader_without_javascript_goes_from_the_home_page_to_a_refutation(browser, address, width):
+    with browser.new_context(java_script_enabled=False, viewport={"width": width, "height": 900}) as context:
+        tab = context.new_page()
+        tab.goto(address)
+        content = tab.locator("article")
+        content.get_by_role("link", name="Negative results").click()
+        content.get_by_role("link", name="Loading tools on demand").click()
+        expect(tab.locator('[data-figure="agent/h2.verdict"]')).to_have_text("refuted (preregistered)")
+        chart = content.get_by_role("img", name="The improvement is").bounding_box()
+        assert chart["width"] > 300 and chart["height"] > 50
+        content.get_by_text("Each task's mean cost").click()
+        expect(content.get_by_role("rowheader", name="t30")).to_be_visible()
+
+
+def test_search_finds_a_claim_that_is_not_in_the_navigation(tab, address):
+    tab.goto(address)
+    tab.get_by_role("textbox", name="Search").press_sequentially("batching lowers")
+    tab.locator(".md-search-result__link", has_text="Batching lowers the cost").first.click()
+    expect(tab.locator('[data-figure="revised/h1.verdict"]')).to_have_text("supported (rerun)")
+
+
+def test_markup_in_a_title_is_text_in_the_tab_and_in_search_results(tab, address):
+    tab.goto(address + "studies/hostile/")
+    assert tab.title().startswith(HOSTILE)
+    tab.get_by_role("textbox", name="Search").press_sequentially("raw")
+    results = tab.locator(".md-search-result__list")
+    expect(results).to_contain_text("<script>alert(1)</script>")
+    assert results.locator("script, img, a[href^=javascript]").count() == 0
+
+
+def test_the_curl_line_can_be_copied(tab, address):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.goto(address + "studies/agent/")
+    tab.locator("pre", has_text="curl").get_by_role("button").click()
+    copied = tab.evaluate("navigator.clipboard.readText()")
+    assert copied.startswith("curl -fsS -O https://example.org/records/data/agent/baseline.json ")
+    assert copied.endswith("sha256sum -c baseline.json.sha256")
+
+
+def test_print_is_dark_on_white_and_shows_what_was_folded(tab, address):
+    tab.emulate_media(color_scheme="dark")
+    tab.goto(address + "studies/agent/h1/")
+    last_task = tab.get_by_text("t30", exact=True)
+    assert not last_task.evaluate("cell => cell.checkVisibility()")
+    tab.emulate_media(media="print")
+    assert last_task.evaluate("cell => cell.checkVisibility()")
+    expect(tab.locator(".or-answer")).to_have_css("background-color", "rgb(245, 246, 248)")
+    expect(tab.locator(".md-sidebar--primary")).to_be_hidden()

@@ -1,0 +1,210 @@
+import json
+import subprocess
+
+from support import rows
+
+from .site_reading import article, dead_links, headings, parsed, section, served, table_rows, text
+
+
+def test_a_study_answers_first_and_then_gives_its_evidence_in_order(site, shown):
+    page = article(site, "studies/agent")
+    answer = page.find(".//div[@class='or-answer']")
+    assert text(answer).startswith(shown.published("verdicts.json", "agent")["summary"])
+    assert [row[1] for row in table_rows(page.find(".//table"))][1:7] == [
+        f"{verdict} (preregistered)"
+        for verdict in (
+            "supported",
+            "refuted",
+            "quality tradeoff",
+            "grey zone",
+            "inconclusive",
+            "not measured",
+        )
+    ]
+    assert headings(site, "studies/agent") == [
+        "About this study",
+        "What is measured",
+        "What is unknown",
+        "How each metric is defined",
+        "Claims, and what would refute them",
+        "Method and confounders",
+        "Checkpoints",
+        "Kill criteria",
+        "Checklist",
+        "Threats to validity",
+        "Revisions",
+        "Data",
+    ]
+
+
+def test_empty_sections_do_not_appear(project):
+    project.seal("study", "study", title="Nothing yet")
+    project.register("claimed")
+    site = project.build()
+    assert headings(site, "studies/s") == ["Data"]
+    assert headings(site, "studies/claimed/h1") == [
+        "The rule as registered",
+        "Timeline",
+        "Check it and cite it",
+    ]
+    assert headings(site, "negative-results") == []
+
+
+def test_every_claim_shows_the_verdict_and_the_estimate_of_its_json(site, shown):
+    for study in json.loads((site / "data/index.json").read_bytes())["studies"]:
+        for claim in shown.published("verdicts.json", study["id"])["claims"]:
+            name = f"{study['id']}/{claim['id']}"
+            for path in (study["id"], name):
+                page = article(site, f"studies/{path}")
+                verdict = text(page.find(f".//*[@data-figure='{name}.verdict']"))
+                assert verdict == f"{claim['verdict']} ({claim['registration']})".replace("_", " ")
+                assert text(page.find(f".//*[@data-figure='{name}.reason']")) == claim["reason"]
+                if claim["improvement"]:
+                    estimate = text(page.find(f".//*[@data-figure='{name}.improvement']")).partition("%")[0]
+                    assert abs(float(estimate) - 100 * claim["improvement"]["estimate"]) <= 0.05
+
+
+def test_a_near_miss_keeps_the_digits_that_decide_it(shown, site):
+    for path in ("studies/revised", "studies/revised/h4", "negative-results"):
+        assert "19.96%" in shown.page(path)
+        assert "20.0%" not in shown.page(path)
+
+
+def test_a_measurement_has_its_source_and_date_and_a_correction_stands_beside_it(site):
+    found = table_rows(section(site, "studies/agent", "What is measured"))
+    assert found[0] == ["Registered accounts", "7 accounts corrected", "Admin export", "2026-10-25"]
+    assert found[1][:2] == ["Correction of 2026-11-12", "6 accounts"]
+    assert "Second export" in found[1][2] and "One was a test account." in found[1][2]
+    values = {row[0]: row[1] for row in found}
+    assert (values["Incidents"], values["Stars"]) == ("0", "120 withdrawn")
+
+
+def test_an_observed_measurement_claims_no_cause(site):
+    found = table_rows(section(site, "studies/agent", "What is measured"))
+    _, value, source, _ = next(row for row in found if row[0] == "Cost of a task in production")
+    assert value == "0.42 USD observed"
+    assert "claims no cause" in source and "2026-10-01 00:00:00 UTC up to 2026-10-22" in source
+
+
+def test_each_unknown_says_why(site):
+    found = {row[0]: row[1:3] for row in table_rows(section(site, "studies/agent", "What is unknown"))}
+    assert set(found) == {"Peak memory", "Setup time", "Stars"}
+    assert found["Setup time"] == ["unknown", "Nobody has timed a fresh install."]
+
+
+def test_an_arm_without_results_is_unknown_beside_the_others(site):
+    found = table_rows(section(site, "studies/agent", "What is measured"))
+    assert [row for row in found if row[0] == "editing"] == [["editing", "unknown"]] * 3
+
+
+def test_the_body_of_a_baseline_of_unknowns_is_shown(project):
+    project.seal("study", "study")
+    project.seal(
+        "gaps", "baseline", body="We have *not* begun.", measurements={"a": {"unknown": "No harness."}}
+    )
+    assert "We have not begun." in text(section(project.build(), "studies/s", "What is unknown"))
+
+
+def test_arms_are_ranked_within_each_band(site, shown):
+    tables = section(site, "studies/agent", "What is measured").iterfind(".//table[caption]")
+    bands = {text(table.find("caption")): table_rows(table) for table in tables}
+    ranks = shown.published("verdicts.json", "agent")["protocols"][0]["ranks"]
+    for band in ("multi-file", "small-edit"):
+        expected = [[rank["arm"], str(rank["rank"])] for rank in ranks if rank["band"] == band]
+        assert [row[:2] for row in bands[f"Band: {band}"]] == expected != []
+
+
+def test_the_top_of_a_study_names_what_is_overdue_and_why_to_stop(site):
+    top = text(article(site, "studies/agent").find("section"))
+    assert "reason to stop Revert what costs quality." in top
+    assert "“Verdict on the map” (due 2026-11-08)" in top
+    states = [row[-1] for row in table_rows(section(site, "studies/agent", "Checkpoints"))]
+    assert states == ["done", "overdue", "upcoming"]
+
+
+def test_an_amendment_stands_beside_the_rule_as_registered(site):
+    timely = section(site, "studies/revised/h1", "The rule as registered")
+    registered, amended = map(text, timely.findall("p")[:2])
+    assert "25%" in registered and "20%" in amended and "25%" not in amended
+    assert table_rows(timely)[0][1:] == ["25%", "20%", "counted"]
+    late = section(site, "studies/agent/h4", "The rule as registered")
+    assert table_rows(late)[0][1:] == ["20%", "10%", "too late"]
+    assert "As amended" not in text(late)
+
+
+def test_a_rerun_shows_the_verdict_it_replaced_and_a_timeline_from_seal_to_run(site):
+    assert "refuted" in text(section(site, "studies/revised/h1", "Superseded verdicts"))
+    timeline = section(site, "studies/revised/h1", "Timeline")
+    events = [text(event) for event in timeline.iterfind(".//li/p")]
+    story = (
+        "Sealed: the study, the protocol and this claim",
+        "by lower",
+        "Measured: run-new",
+        "by busy",
+        "run-again",
+    )
+    places = [next(index for index, event in enumerate(events) if step in event) for step in story]
+    assert places == sorted(set(places))
+
+
+def test_the_timeline_says_what_git_shows_and_what_it_cannot(site, project):
+    assert "committed before its results" in text(section(site, "studies/agent/h1", "Timeline"))
+    assert "Git does not show" in text(section(site, "studies/timings/h1", "Timeline"))
+    project.register().measure(rows())
+    assert "unknown: this site was built without git" in text(
+        section(project.build(), "studies/s/h1", "Timeline")
+    )
+
+
+def test_a_claim_shows_its_guards_looks_benchmarks_and_what_was_filled(site):
+    assert table_rows(section(site, "studies/agent/h3", "Guards"))[0][1] == "breached"
+    assert "1 cell of accepted" in text(section(site, "studies/agent/h3", "The data behind it"))
+    looks = [text(look) for look in section(site, "studies/editors/h1", "Each look").iter("p")]
+    assert [look.split()[:2] for look in looks] == [
+        [one, "(preregistered)"] for one in ("inconclusive", "supported")
+    ]
+    assert len(table_rows(section(site, "studies/timings/h1", "Each benchmark"))) == 3
+
+
+def test_negative_results_are_as_prominent_as_successes(site):
+    cards = article(site, "").findall(".//div[@class='or-card']/p[1]")
+    assert [text(card) for card in cards] == ["Supported claims 7", "Negative results 8"]
+    assert len(table_rows(article(site, "negative-results"))) == 8
+    assert len(table_rows(section(site, "negative-results", "Refuted"))) == 2
+    (replaced,) = table_rows(section(site, "negative-results", "With an earlier verdict superseded"))
+    assert replaced[1] == "supported (rerun)"
+
+
+def test_the_home_page_tallies_each_study_newest_first(site):
+    studies = table_rows(section(site, "", "Studies"))
+    assert len(studies) == 6
+    assert studies[0][0].startswith("Which changes") and studies[0][1].startswith(
+        "3 supported (preregistered)"
+    )
+
+
+def test_the_navigation_lists_studies_and_no_claims(site):
+    sidebar = parsed(site / "studies/agent/index.html").find(".//nav[@aria-label='Navigation']")
+    titles = {text(link) for link in sidebar.iter("a")}
+    assert {"Negative results", "Does batching lower the cost?", "About"} <= titles
+    assert "Batching lowers the cost" not in titles
+
+
+def test_the_search_does_not_offer_each_claims_bare_headings(site):
+    entries = json.loads((site / "search/search_index.json").read_bytes())["docs"]
+    found = {entry["location"] for entry in entries if entry["location"].startswith("studies/agent/h1/")}
+    assert found == {"studies/agent/h1/", "studies/agent/h1/#the-rule-as-registered"}
+
+
+def test_no_link_is_dead(site):
+    assert dead_links(site) == []
+
+
+def test_the_curl_line_downloads_a_baseline_that_checks(project, tmp_path):
+    project.register()
+    site = project.build()
+    line = text(section(site, "studies/s", "Data").find("pre"))
+    with served(site, "/a/") as root:
+        command = f"export SITE={root.rstrip('/')} no_proxy=127.0.0.1; {line}"
+        done = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "baseline.json: OK\n", done.stderr

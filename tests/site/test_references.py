@@ -1,0 +1,94 @@
+import shutil
+
+import pytest
+
+from support import Project, rows
+
+from .site_reading import article, contents, dead_links, section, text
+
+QUOTED = {
+    "agent/h1.verdict": "supported (preregistered)",
+    "agent/h1.registration": "preregistered",
+    "agent/h1.tasks": "30",
+    "agent/h1.improvement": "32.2% (28.7 to 35.5)",
+    "agent/h1.improvement.low": "28.7%",
+    "agent/h1.arm.value": "0.369 USD",
+    "revised/h4.improvement.estimate": "19.96%",
+    "agent/accounts": "6 accounts",
+    "agent/accounts.original": "7 accounts",
+    "agent/accounts.source": "Second export",
+    "agent/incidents": "0",
+    "agent/queue": "27 jobs",
+    "agent/queue.date": "2026-11-11",
+    "agent/baseline.queue": "40 jobs",
+    "agent/h6.improvement": "unknown",
+    "agent/h6.improvement.estimate": "unknown",
+    "agent/setup_time": "unknown",
+    "agent/stars": "unknown",
+    "hostile/h1.title": None,
+}
+
+
+def test_an_authors_page_quotes_figures_and_links_to_their_source(shown, tmp_path):
+    project = Project(shutil.copytree(shown.root, tmp_path / "copy", ignore=shutil.ignore_patterns("site")))
+    page = project.root / "site_src/notes/deep.md"
+    page.parent.mkdir()
+    page.write_text("# Notes\n\n" + "\n\n".join(f"It is [[{name}]]." for name in QUOTED), "utf-8")
+    site = project.build()
+    found = {
+        span.get("data-figure"): text(span) for span in article(site, "notes/deep").iterfind(".//a/span")
+    }
+    assert found == QUOTED | {"hostile/h1.title": project.claim("h1", "hostile")["title"]}
+    assert dead_links(site) == []
+
+
+def test_a_body_follows_the_data(project):
+    project.register(body="It saves [[s/h1.improvement.estimate]].")
+    assert text(section(project.build(), "studies/s", "About this study")) == "It saves unknown."
+    project.measure(rows(0.25, noise=0))
+    assert text(section(project.build(), "studies/s", "About this study")) == "It saves 25.0%."
+
+
+def test_a_reference_inside_a_link_leaves_the_link_whole(project):
+    prose = "[All [[s/h1.tasks]] tasks](https://example.com/)"
+    project.register(body=prose).measure(rows())
+    (project.root / "site_src/note.md").write_text(prose, "utf-8")
+    site = project.build()
+    for place in (section(site, "studies/s", "About this study"), article(site, "note")):
+        links = [(text(link), link.get("href")) for link in place.iter("a")]
+        assert links == [("All 30 tasks", "https://example.com/")]
+
+
+def test_a_reference_in_code_or_after_a_backslash_is_left_alone(project):
+    prose = "`[[s/a.b]]` and \\[[s/a.b]]\n\n```\n[[s/a.b]]\n```\n"
+    project.register(body=prose)
+    (project.root / "site_src/note.md").write_text(prose, "utf-8")
+    site = project.build()
+    for place in (section(site, "studies/s", "About this study"), article(site, "note")):
+        assert text(place).count("[[s/a.b]]") == 3
+
+
+@pytest.mark.parametrize(
+    ("reference", "said"),
+    [
+        ("s/h1.improvment", "Did you mean `improvement`?"),
+        ("s/h2.improvement", "Did you mean `h1.improvement`?"),
+        ("other/h1.verdict", "names no sealed study"),
+        ("s/h1", "names no figure of that claim"),
+    ],
+)
+def test_a_broken_reference_fails_the_build_and_leaves_the_last_site(project, reference, said):
+    site = project.register().build()
+    before = contents(site)
+    (project.root / "site_src/note.md").write_text(f"# Note\n\nIt is [[{reference}]].\n", "utf-8")
+    problems = project.refused("build")
+    assert problems.startswith("site_src/note.md:3: ") and said in problems
+    assert problems.count("\n") == 1
+    assert contents(site) == before
+
+
+def test_a_page_saved_on_windows_quotes_like_any_other(project):
+    project.register().measure(rows())
+    page = "\ufeff# Note\r\n\r\n```\r\n[[s/a.b]]\r\n```\r\n\r\nOver [[ s/h1.tasks ]] tasks.\r\n"
+    (project.root / "site_src/note.md").write_bytes(page.encode())
+    assert text(article(project.build(), "note")).endswith("Over 30 tasks.")

@@ -1,0 +1,60 @@
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+PATIENCE = 60_000
+COMMANDS = {"onrecord": ("-c", "from onrecord.cli import main; main()"), "mkdocs": ("-m", "mkdocs")}
+
+
+@contextmanager
+def serving(project, program):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    command = [sys.executable, *COMMANDS[program], "serve", "-a", address]
+    with subprocess.Popen(command, cwd=project.root, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert any("Serving on" in line for line in server.stderr)
+            yield f"http://{address}/"
+            assert server.poll() is None
+        finally:
+            server.terminate()
+
+
+def shows(tab, words):
+    expect(tab.locator("article")).to_contain_text(words, timeout=PATIENCE)
+
+
+@pytest.mark.parametrize("program", COMMANDS)
+def test_an_open_page_follows_a_draft_through_an_edit_a_mistake_and_its_repair(project, tab, program):
+    project.drafts(claim={"title": "First words"})
+    draft = project.path("h1.yaml")
+    typed = draft.read_text("utf-8")
+    with serving(project, program) as root:
+        tab.goto(root + "studies/s/h1/")
+        shows(tab, re.compile("First words.*not sealed", re.DOTALL))
+        draft.write_text(typed.replace("First", "Second"), "utf-8")
+        shows(tab, "Second words")
+        draft.write_text(typed.replace("keep_at", "keep_<b>at"), "utf-8")
+        shows(tab, re.compile(r"records/s/h1.yaml:\d+: keep_<b>at"))
+        draft.write_text(typed.replace("First", "Third"), "utf-8")
+        shows(tab, "Third words")
+        expect(tab.get_by_role("alert")).to_have_count(0)
+    assert not (project.root / "site").exists()
+
+
+def test_a_preview_starts_on_broken_yaml_and_outlives_a_broken_template(project, tab):
+    project.register()
+    project.path("h2.yaml").write_text("kind: [", "utf-8")
+    template = project.root / "site_templates/study.md"
+    template.parent.mkdir()
+    template.write_text("{% if %}", "utf-8")
+    with serving(project, "onrecord") as root:
+        tab.goto(root + "studies/s/")
+        shows(tab, re.compile("records/s/h2.yaml.*site_templates/study.md:1.*A synthetic study", re.DOTALL))
+        template.write_text("# Our own page", "utf-8")
+        shows(tab, "Our own page")
