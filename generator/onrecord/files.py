@@ -44,7 +44,10 @@ def replacing_folder(path: Path) -> Iterator[Path]:
         if previous.is_dir() and not previous.is_symlink() and not path.exists():
             previous.rename(path)  # A fault fell between the two renames below.
         for leftover in (partial, previous):
-            shutil.rmtree(leftover, ignore_errors=True)
+            if leftover.is_symlink():
+                leftover.unlink()
+            elif leftover.exists():
+                shutil.rmtree(leftover, ignore_errors=True)
 
     tidy()
     partial.mkdir(parents=True)

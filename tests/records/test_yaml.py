@@ -74,6 +74,8 @@ def test_a_measurement_keeps_its_value(typed, meant):
         (CLAIM + "keep_at: 5%", "r.yaml:7: `keep_at` is already set on line 6"),
         (CLAIM + "title: &a x\nbody: *a", "r.yaml:8: anchors and aliases"),
         (CLAIM + "title: !!python/object/apply:os.getcwd []", "r.yaml:7: tags are not read"),
+        (CLAIM + "title: !%ed%a0%80 x", "r.yaml:7: tags are not read"),
+        ("{!<%c0%80> : x}", "r.yaml:1: tags are not read"),
         (CLAIM + "---\n" + CLAIM, "r.yaml:8: a second record starts here"),
         (CLAIM + "title: Mends issue #12", "r.yaml:7: the `#` after `Mends issue` starts a comment"),
         (CLAIM + "title: Cost: lower", "put text that holds `: ` in quotes"),

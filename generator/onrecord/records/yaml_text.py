@@ -24,6 +24,8 @@ _OTHER_BASE = re.compile(r"0o[0-7]{1,400}|0x[0-9a-fA-F]{1,400}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _NUMBER_SIGN = re.compile(r" +#\d")
+_TOO_DEEP = f"this is nested more than {MAX_NESTING} deep", "Flatten it"
+_TAG = "tags are not read", "Remove the tag, or put the text in quotes"
 _RETYPE_SPACE = "Type a plain space in place of the no-break space"
 _SLIPS = (
     (r"^(<<<<<<< |>>>>>>> |=======$)", "Resolve the merge conflict"),
@@ -49,8 +51,16 @@ def read_yaml(text: str, file: str) -> Parsed:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
-        remedy = _likely_slip(reader.source_lines[max(line - 2, 0) : line])
-        reader.problems.append(Problem(f"this is not YAML: {error.problem}", remedy, file, line))
+        slip = (
+            f"this is not YAML: {error.problem}",
+            _likely_slip(reader.source_lines[max(line - 2, 0) : line]),
+        )
+        # The parser looks ahead, and may reach its own limit first.
+        cause, remedy = _TOO_DEEP if "nesting depth" in str(error.problem) else slip
+        reader.problems.append(Problem(cause, remedy, file, line))
+    except UnicodeDecodeError:
+        # Only a tag can spell bytes, as `!%c0`. The parser does not say where, so this is the last line read.
+        reader.problems.append(Problem(*_TAG, file, max(reader.parsed.lines.values(), default=1)))
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         reader.problems.append(Problem("this holds a control character", "Remove it", file, line))
@@ -124,7 +134,7 @@ class _Reader:
     def _node(self, event: Any, path: FieldPath) -> Any:
         self.parsed.lines.setdefault(path, event.start_mark.line + 1)
         if len(path) > MAX_NESTING:
-            self._stop(event, f"this is nested more than {MAX_NESTING} deep", "Flatten it")
+            self._stop(event, *_TOO_DEEP)
         if len(self.parsed.lines) > MAX_RECORD_VALUES:
             cause = f"this holds more than {MAX_RECORD_VALUES:,} values"
             self._stop(event, cause, "Give `tasks` as a number, or split the record")
@@ -174,7 +184,7 @@ class _Reader:
                 event, "anchors and aliases are not read", "Write the value out, or put it in quotes"
             )
         if getattr(event, "tag", None):
-            self._refuse(event, "tags are not read", "Remove the tag, or put the text in quotes")
+            self._refuse(event, *_TAG)
 
     def _refuse(self, event: Any, cause: str, remedy: str) -> None:
         self.problems.append(Problem(cause, remedy, self.file, event.start_mark.line + 1))
