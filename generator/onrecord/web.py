@@ -21,7 +21,7 @@ def shown(url: str | httpx.URL) -> str:
 def parse_url(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text)
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+        if url.scheme in ("http", "https") and url.host and "%" not in url.host and (url.port or 0) < 2**16:
             return url
     except (httpx.InvalidURL, UnicodeError):
         pass

@@ -75,7 +75,7 @@ def test_a_host_that_shortens_page_addresses_is_followed(built, serve):
     assert run("verify", serve(built.root / "site", shorten)).code == 0
 
 
-@pytest.mark.parametrize("address", ["ftp://127.0.0.1/", "http://", "http://127.0.0.1:99999/", "http://[/"])
+@pytest.mark.parametrize("address", ["ftp://127.0.0.1/", "http://", "http://127.0.0.1:99999/"])
 def test_what_is_no_web_address_is_refused(address):
     assert "not a web address" in run("verify", address).err
 

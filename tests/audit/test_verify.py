@@ -94,11 +94,13 @@ def test_a_forgery_with_all_its_digests_mended(honest, name, edit, message):
 
 
 def test_a_last_digit_from_another_machine_is_no_forgery(honest):
+    before = honest.published("verdicts.json")["digest"]
     forge(
         honest.root / "site",
         "verdicts.json",
         lambda file: file["claims"][0].update(df=file["claims"][0]["df"] * 1.000001),
     )
+    replace_in(honest.root / "site/studies/s/index.html", before, honest.published("verdicts.json")["digest"])
     honest.ok("verify")
 
 
@@ -131,7 +133,7 @@ def test_a_repeated_key_that_two_readers_could_take_differently(honest):
             "hidden",
         ),
         ("index.html", "refuted", "supported", "index.html:"),
-        ("notes/index.html", "2.0%", "20.0%", "notes/index.html:"),
+        ("notes/index.html", '.improvement">', '.improvement">9', "notes/index.html:"),
         ("badges/s/h1.svg", "refuted", "supported", "h1.svg: this is not what the JSON gives"),
         ("feed.xml", "refuted", "supported", "feed.xml: this is not what the JSON gives"),
     ],
@@ -197,7 +199,7 @@ def test_additions_and_declared_redactions_pass_against_the_earlier_site(built, 
 
 
 @pytest.mark.parametrize(
-    "name", ["../../../mkdocs.yml", "/etc/hostname", "tables/../../../../mkdocs.yml", "a\\..\\b"]
+    "name", ["../../../mkdocs.yml", "/mkdocs.yml", "tables/../../../../mkdocs.yml", "a\\..\\b"]
 )
 def test_an_index_cannot_name_a_file_outside_the_site(honest, name):
     mend_index(honest.root / "site", lambda index: index["studies"][0]["files"].update({name: sha256(b"")}))

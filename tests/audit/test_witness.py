@@ -1,9 +1,12 @@
 import json
+import random
 import subprocess
 
 import pytest
 
 from forgery import forge
+from onrecord import OnrecordError
+from onrecord.provenance.witnesses import check_signature, load_roots, read_token
 from support import rows
 
 CONFIG = """
@@ -138,3 +141,20 @@ def test_no_bad_answer_is_stored(project, serve, keys):
         url = serve(answer=lambda request, reply=reply: request.reply(200, reply))
         assert message in project.refused("witness", "s", "--tsa", url)
     assert not project.path("witnesses").exists()
+
+
+def test_a_damaged_token_gives_a_result_or_a_problem(witnessed, keys):
+    """Seeded."""
+    (witness,) = witnessed.published("provenance.json")["witnesses"]
+    data, chance = (witnessed.root / "site/data/s" / witness["token"]).read_bytes(), random.Random(1)
+    roots, refused = load_roots([keys / "root.pem"]), 0
+    for _ in range(400):
+        damaged = bytearray(data)
+        damaged[chance.randrange(len(data))] ^= chance.randrange(1, 256)
+        try:
+            token = read_token(bytes(damaged), witness["heads"], "token")
+            check_signature(token, roots, "token")
+            assert (token.time, token.authority) == (witness["time"], witness["authority"])
+        except OnrecordError:
+            refused += 1
+    assert refused > 300

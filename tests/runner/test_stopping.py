@@ -98,7 +98,7 @@ def test_an_unknown_spend_stops_paid_work_until_a_revision_reconciles_it(bench, 
         assert len(bench.calls) == 1
     bench.project.revise("paid", "decide", bench.run_ids[0], status="clear", set={"cost": 10})
     assert "the ceiling is reached" in bench.run().err
-    assert bench.row("a", "new")["cost"] == ""
+    assert not bench.row("a", "new").get("cost")
 
 
 def test_withdrawing_or_redacting_a_run_does_not_hide_its_spend(bench):

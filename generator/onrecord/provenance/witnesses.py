@@ -6,7 +6,6 @@ every seal before them. Tokens lie in witnesses/<name>.tsr, each with its list i
 
 import hashlib
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,11 +21,10 @@ from onrecord.files import write_file
 from onrecord.ledger.folder import Folder
 from onrecord.ledger.integrity import RESTORE
 from onrecord.ledger.study import Ledger
+from onrecord.provenance.certificate_order import with_sorted_certificates
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
-
-TOKEN_PATH = re.compile(r"witnesses/[a-z0-9-]+\.tsr")
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,15 @@ def timestamp_request(heads: list[str]) -> tuple[bytes, int]:
 
 def read_token(data: bytes, heads: list[str], shown: str, nonce: int | None = None) -> Token:
     """Checks what a token is over, but not who signed it."""
-    response = _decode(data, shown)
-    info = response.tst_info
-    if info.message_imprint.message != hashlib.sha256(rfc8785.dumps(heads)).digest():
+    _client()
+    try:
+        response = _decode(data)
+        info = response.tst_info
+        imprint, time, signer = info.message_imprint.message, clock.stamp(info.gen_time), _signer(response)
+    except Exception:  # The certificate parser's errors have no common base.
+        cause = "this is not a granted RFC 3161 timestamp"
+        raise OnrecordError(Problem(cause, "Get one from a timestamp authority", shown)) from None
+    if imprint != hashlib.sha256(rfc8785.dumps(heads)).digest():
         raise OnrecordError(
             Problem(
                 "this token is for other seals than those it is said to cover",
@@ -67,16 +71,16 @@ def read_token(data: bytes, heads: list[str], shown: str, nonce: int | None = No
             Problem("this token answers another request", "Try again, or another authority", shown)
         )
     path = f"witnesses/{info.gen_time:%Y%m%d}-{short(digest_of_bytes(data))}.tsr"
-    return Token(path, data, heads, clock.stamp(info.gen_time), _signer(response))
+    return Token(path, data, heads, time, signer)
 
 
 def check_signature(token: Token, roots: list["Certificate"], shown: str) -> None:
     client = _client()
     try:
         verifier = client.VerifierBuilder(roots=roots).build()
-        verifier.verify_message(_decode(token.data, shown), rfc8785.dumps(token.heads))
-    except (client.VerificationError, ValueError) as error:
-        cause = f"this token does not verify against the roots named: {str(error).splitlines()[0][:120]}"
+        verifier.verify_message(_decode(token.data), rfc8785.dumps(token.heads))
+    except Exception as error:  # As above.
+        cause = f"this token does not verify against the roots named: {' '.join(str(error).split())[:120]}"
         raise OnrecordError(
             Problem(cause, "Name the root of the authority that signed it, if you trust that", shown)
         ) from None
@@ -121,14 +125,8 @@ def stored_tokens(folder: Folder, ledger: Ledger) -> list[Token]:
     return sorted(tokens, key=lambda token: token.time)
 
 
-def _decode(data: bytes, shown: str) -> Any:
-    try:
-        response = _client().decode_timestamp_response(data)
-    except ValueError:
-        raise OnrecordError(
-            Problem("this is not a granted RFC 3161 timestamp", "Get one from a timestamp authority", shown)
-        ) from None
-    return response
+def _decode(data: bytes) -> Any:
+    return _client().decode_timestamp_response(with_sorted_certificates(data))
 
 
 def _signer(response: Any) -> str:
@@ -136,10 +134,9 @@ def _signer(response: Any) -> str:
 
     serials = {signer.serial_number for signer in response.signed_data.signer_infos}
     certificates = map(load_der_x509_certificate, response.signed_data.certificates)
-    return min(
-        (item.subject.rfc4514_string() for item in certificates if item.serial_number in serials),
-        default="unnamed",
-    )
+    # Anyone can add a certificate to a token, so a second one with the signer's serial number names nobody.
+    names = [item.subject.rfc4514_string() for item in certificates if item.serial_number in serials]
+    return names[0] if len(names) == 1 else "an unnamed authority"
 
 
 def _client() -> ModuleType:
