@@ -1,0 +1,33 @@
+"""docs/records.md says what the code does."""
+
+import re
+from pathlib import Path
+
+from onrecord.ledger.seals import Seal
+from onrecord.records.kinds import KINDS
+from onrecord.records.schemas import schema_of
+
+REFERENCE = (Path(__file__).parents[2] / "docs/records.md").read_text("utf-8")
+# The page links to docs/running.md for the first, and describes the parts of the others in words.
+DESCRIBED_ELSEWHERE = ("Runner", "Window", "SourceFile", "LeftOut")
+
+
+def test_the_examples_make_a_study_that_can_be_sealed(project):
+    project.path("").mkdir()
+    for example in re.findall(r"```yaml\n(.*?)```", REFERENCE, re.DOTALL):
+        kind = example.split()[1]
+        project.path(f"{'h1' if kind == 'hypothesis' else kind}.yaml").write_text(example, "utf-8")
+    project.ok("seal")
+    assert "5 sealed records" in project.ok("check").out
+
+
+def test_every_field_is_named():
+    schemas = [schema_of(model) for model in (*KINDS.values(), Seal)]
+    parts = [part for schema in schemas for part in (schema, *schema.get("$defs", {}).values())]
+    fields = {
+        name
+        for part in parts
+        if part.get("title") not in DESCRIBED_ELSEWHERE
+        for name in part.get("properties", ())
+    }
+    assert fields - set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", REFERENCE)))) == set()
