@@ -1,0 +1,10 @@
+kind: forecast
+date: 2026-10-25
+title: The changes do not shorten the slowest tasks
+body: |
+  Most of the waiting is for the provider.
+metric: p95_latency
+arm: combined
+against: current
+expect: [null, 0%]
+rule: estimate

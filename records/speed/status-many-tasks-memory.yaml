@@ -1,0 +1,7 @@
+kind: hypothesis
+date: 2026-12-25
+title: Status on half a million tasks stays under 500 MB
+metric: memory
+where: {id: status-many-tasks}
+arm: onrecord
+at_most: 500

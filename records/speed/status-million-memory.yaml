@@ -1,0 +1,7 @@
+kind: hypothesis
+date: 2026-12-25
+title: Status on a million rows stays under 500 MB
+metric: memory
+where: {id: status-million}
+arm: onrecord
+at_most: 500

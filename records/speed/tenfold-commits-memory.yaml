@@ -1,0 +1,8 @@
+kind: hypothesis
+date: 2026-12-25
+title: Ten times the commits take at most 11 times the memory
+metric: memory
+where: {id: tenfold-commits}
+arm: onrecord
+against: reference
+keep_at: -1000%

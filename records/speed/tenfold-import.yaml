@@ -1,0 +1,8 @@
+kind: hypothesis
+date: 2026-12-25
+title: Ten times the rows to import take at most 11 times as long
+metric: time
+where: {id: tenfold-import}
+arm: onrecord
+against: reference
+keep_at: -1000%
