@@ -56,7 +56,7 @@ def test_points_are_published_side_by_side_and_a_gap_is_null(project):
         (["n", "1e999", "--source", "Count"], 1, "not a finite number"),
         (["n", "7", "--source", "TODO"], 1, "still a placeholder"),
         (["TODO: name", "7", "--source", "Count"], 1, "is not a name"),
-        (["n", "7", "--source", "\udcff"], 1, ""),
+        (["n", "7", "--source", "\udcff"], 1, "source: this is not UTF-8"),
     ],
 )
 def test_what_is_not_a_sourced_value_or_a_reasoned_gap_is_refused(project, words, code, message):

@@ -5,6 +5,7 @@ an unsealed run, and neither counts.
 """
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -19,8 +20,9 @@ from onrecord.ledger.folder import Folder, check_id
 from onrecord.ledger.review import Review
 from onrecord.ledger.seals import Entry, heads, sealed
 from onrecord.ledger.study import Ledger
-from onrecord.records.document import Document, document_from_text
+from onrecord.records.document import Document, document_from_text, spell_path
 from onrecord.records.fields import Flaw
+from onrecord.records.kinds import leaves
 from onrecord.records.protocol import Protocol
 from onrecord.records.revision import Revision
 from onrecord.records.yaml_text import write_yaml
@@ -71,6 +73,14 @@ def compose(folder: Folder, record_id: str, values: dict[str, Any], subfolder: s
     if record_id in folder.seals or record_id in folder.drafts:
         taken = folder.documents[record_id].file if record_id in folder.documents else file
         raise OnrecordError(Problem(f"the id `{record_id}` is taken", "Choose another", taken))
+    # Python hands over the bytes of an argument or a file name that it cannot decode as surrogates.
+    refuse(
+        Problem(
+            "this is not UTF-8", "Retype it, or rename the file, in a UTF-8 locale", field=spell_path(path)
+        )
+        for path, value in leaves(values)
+        if isinstance(value, str) and re.search("[\ud800-\udfff]", value)
+    )
     document = document_from_text(record_id, file, write_yaml(values))
     problems = (*document.unreadable, *map(document.locate, document.flaws))
     refuse(Problem(problem.cause, problem.remedy, field=problem.field) for problem in problems)
