@@ -234,7 +234,8 @@ def main() -> None:
     row("Design", "Detectable effect, by formula", "Simulated power")
     row(*["---"] * 3)
     for name, effect, n, trial in power_cells():
-        row(name, f"{effect:+.1%}", f"{detected(trial, rng, n, options.datasets):.0%}")
+        unit = "pp" if name.startswith("rate") else "%"
+        row(name, f"{100 * effect:+.1f}{unit}", f"{detected(trial, rng, n, options.datasets):.0%}")
 
 
 if __name__ == "__main__":

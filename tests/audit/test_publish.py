@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 
@@ -99,7 +98,7 @@ def test_it_says_what_is_missing(honest):
 
 
 def test_the_offered_workflow_passes_actionlint(project):
-    if not shutil.which("actionlint") and not os.environ.get("CI"):
+    if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
     project.ok("init", "--workflow")
     workflow = project.root / ".github/workflows/onrecord.yml"

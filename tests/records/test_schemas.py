@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 from support import rows, run
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
-REGENERATE = "schemas/ has drifted from the models. Run: make site && cp site/data/schemas/*.json schemas/"
+REGENERATE = "schemas/ has drifted from the models. Run `make generated`."
 
 
 def contents(folder):
