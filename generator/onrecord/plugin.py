@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.config import Config, config_options
-from mkdocs.config.base import ValidationError
+from mkdocs.config.base import BaseConfigOption, ValidationError
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
@@ -29,10 +29,10 @@ log = logging.getLogger("mkdocs.plugins.onrecord")
 _SEARCH_DIALOG = 'data-md-component="search" role="dialog"'
 _BLOCK = re.compile(r'^<section class="onrecord.*?^</section>', re.DOTALL | re.MULTILINE)
 _HELD_BLOCK = "<div data-onrecord-block></div>"
-_UNSEARCHED_HEADING = re.compile(r"<h2 (?=[^\n]*\n<section [^>]*data-search-exclude)")
+_UNSEARCHED = re.compile(r"(<h2 [^\n]*\n)?<section [^>]*data-search-exclude>.*?</section>", re.DOTALL)
 
 
-class _Day(config_options.BaseConfigOption[str]):
+class _Day(BaseConfigOption[str]):
     def run_validation(self, value: object) -> str:
         try:
             return date.fromisoformat(str(value)).isoformat()
@@ -47,8 +47,9 @@ class Options(Config):  # type: ignore[no-untyped-call]
 class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     preview = False
     site: Site
-    # The HTML blocks of the page in hand.
+    # What is set aside from the page in hand.
     _blocks: list[str]
+    _content: str | None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.preview = command == "serve"
@@ -101,7 +102,7 @@ class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         if not self._is_ours(page):
             return self.site.expand(markdown, page.file.src_uri)
-        # Markdown would parse the blocks twice only to copy them, which takes a third of a build.
+        # Markdown would parse the blocks twice only to copy them.
         self._blocks = _BLOCK.findall(markdown)
         return _BLOCK.sub(_HELD_BLOCK, markdown)
 
@@ -110,11 +111,23 @@ class OnrecordPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         if self._is_ours(page):
             blocks = iter(self._blocks)
             html = re.sub(_HELD_BLOCK, lambda _: next(blocks), html)
-            # Otherwise the search would offer the same few headings once for each claim.
-            html = _UNSEARCHED_HEADING.sub("<h2 data-search-exclude ", html)
         if self.site.problems:
             html = self.site.renderer.render("problems.html", problems=self.site.problems) + html
         return html
+
+    @event_priority(1)
+    def _before_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        """The search would parse every table to skip it, and offer the same bare headings for each claim."""
+        self._content = page.content
+        if page.content and self._is_ours(page):
+            page.content = _UNSEARCHED.sub("", page.content)
+
+    @event_priority(-1)
+    def _after_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if self._is_ours(page):
+            page.content = self._content
+
+    on_page_context = CombinedEvent(_before_search, _after_search)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         meta = page.meta if self._is_ours(page) else {}

@@ -41,7 +41,7 @@ def test_the_forest_plot_puts_every_claim_on_one_scale(site, shown):
         one.get("aria-label").partition(":")[0]: one
         for one in article(site, "studies/agent").find(".//table").iter("svg")
     }
-    assert list(strips) == ["f1", "h1", "h2", "h3", "h4", "h5"]
+    assert list(strips) == ["h1", "h2", "h3", "h4", "h5", "f1"]
     slopes = [
         (across(marks(strip, "dot")[0], "cx") - across(marks(strip, "zero")[0], "x1"))
         / claims[name]["improvement"]["estimate"]

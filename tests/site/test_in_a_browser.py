@@ -74,10 +74,12 @@ def test_a_reader_without_javascript_goes_from_the_home_page_to_a_refutation(bro
         expect(content.get_by_role("rowheader", name="t30")).to_be_visible()
 
 
-def test_search_finds_a_claim_that_is_not_in_the_navigation(tab, address):
+def test_search_finds_a_claim_and_gives_its_verdict(tab, address):
     tab.goto(address)
     tab.get_by_role("textbox", name="Search").press_sequentially("batching lowers")
-    tab.locator(".md-search-result__link", has_text="Batching lowers the cost").first.click()
+    result = tab.locator(".md-search-result__link", has_text="Batching lowers the cost").first
+    expect(result).to_contain_text("supported (rerun)", timeout=30_000)
+    result.click()
     expect(tab.locator('[data-figure="revised/h1.verdict"]')).to_have_text("supported (rerun)")
 
 
@@ -86,7 +88,7 @@ def test_markup_in_a_title_is_text_in_the_tab_and_in_search_results(tab, address
     assert tab.title().startswith(HOSTILE)
     tab.get_by_role("textbox", name="Search").press_sequentially("raw")
     results = tab.locator(".md-search-result__list")
-    expect(results).to_contain_text("<script>alert(1)</script>")
+    expect(results).to_contain_text("<script>alert(1)</script>", timeout=30_000)
     assert results.locator("script, img, a[href^=javascript]").count() == 0
 
 

@@ -3,14 +3,14 @@ import subprocess
 
 from support import rows
 
-from .site_reading import article, dead_links, headings, parsed, section, served, table_rows, text
+from .site_reading import article, contents, dead_links, headings, parsed, section, served, table_rows, text
 
 
 def test_a_study_answers_first_and_then_gives_its_evidence_in_order(site, shown):
     page = article(site, "studies/agent")
     answer = page.find(".//div[@class='or-answer']")
     assert text(answer).startswith(shown.published("verdicts.json", "agent")["summary"])
-    assert [row[1] for row in table_rows(page.find(".//table"))][1:7] == [
+    assert [row[1] for row in table_rows(page.find(".//table"))][:6] == [
         f"{verdict} (preregistered)"
         for verdict in (
             "supported",
@@ -105,6 +105,58 @@ def test_the_body_of_a_baseline_of_unknowns_is_shown(project):
     assert "We have not begun." in text(section(project.build(), "studies/s", "What is unknown"))
 
 
+def test_a_long_series_shows_its_latest_point_and_folds_the_rest(project):
+    project.seal("study", "study")
+    for day in range(1, 10):
+        point = {"x": {"value": day, "source": "Log"}}
+        project.draft(f"b{day}", "baseline", date=f"2026-10-0{day}", measurements=point)
+    project.ok("seal")
+    latest, folded = map(table_rows, section(project.build(), "studies/s", "What is measured").iter("table"))
+    assert latest == [["X", "9", "Log", "2026-10-09"]]
+    assert [row[1] for row in folded] == list("123456789")
+
+
+def test_what_is_redacted_leaves_a_mark_and_no_content(project):
+    project.register().measure(rows(), "--id", "first")
+    project.seal("private", "baseline", measurements={"a": {"value": "Hush", "source": "Log"}}, body="Hush")
+    project.revise("r1", "withdraw", "private", redact=True)
+    project.revise("r2", "withdraw", "first", redact=True)
+    site = project.build()
+    assert "The baseline private was withdrawn and its content removed." in project.page()
+    assert "first redacted" in text(section(site, "studies/s/h1", "The data behind it"))
+    assert [path for path, data in contents(site).items() if b"Hush" in data] == []
+    assert not (site / "data/s/tables").exists()
+
+
+def test_what_was_dropped_is_counted_by_arm(project):
+    table = rows()
+    table[1]["cost"] = ""
+    project.register(protocol={"may_drop": "10%"}).measure(table)
+    project.build()
+    assert "Dropped 1 block 1 row of new had an unknown value" in project.page("studies/s/h1")
+
+
+def test_a_superseded_verdict_keeps_its_other_looks(project):
+    project.register(protocol={"looks": [15, 30]}).measure(rows(0), "--id", "first")
+    project.revise("r1", "withdraw", "first")
+    assert "Look 2 was refuted." in text(section(project.build(), "studies/s/h1", "Superseded verdicts"))
+
+
+def test_a_rate_card_shows_a_missing_price_as_unknown(project):
+    project.register()
+    project.seal(
+        "card", "prices", unit="USD", source="Price list", models={"small": {"input": 0.25, "output": 2}}
+    )
+    method = section(project.build(), "studies/s", "Method and confounders")
+    assert table_rows(method) == [["small", "0.25", "unknown", "unknown", "2"]]
+
+
+def test_a_claims_figures_have_their_source_and_date(shown, site):
+    assert "Source: 2 runs, listed below, measured 2026-11-01 to 2026-11-06." in shown.page(
+        "studies/revised/h1"
+    )
+
+
 def test_arms_are_ranked_within_each_band(site, shown):
     tables = section(site, "studies/agent", "What is measured").iterfind(".//table[caption]")
     bands = {text(table.find("caption")): table_rows(table) for table in tables}
@@ -117,7 +169,8 @@ def test_arms_are_ranked_within_each_band(site, shown):
 def test_the_top_of_a_study_names_what_is_overdue_and_why_to_stop(site):
     top = text(article(site, "studies/agent").find("section"))
     assert "reason to stop Revert what costs quality." in top
-    assert "“Verdict on the map” (due 2026-11-08)" in top
+    assert "no decision on 1 checkpoint and 1 claim." in top
+    assert "h6 · overdue since 2026-11-08" in text(article(site, "studies/agent").find(".//table"))
     states = [row[-1] for row in table_rows(section(site, "studies/agent", "Checkpoints"))]
     assert states == ["done", "overdue", "upcoming"]
 

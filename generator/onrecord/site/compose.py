@@ -52,12 +52,10 @@ class Site:
             {str(as_html(study.verdicts.title)): paths.page_path(study.id)}
             for study in sorted(self.renderer.studies.values(), key=lambda one: one.verdicts.title.casefold())
         ]
-        results: Nav = [{"Supported claims": paths.SUPPORTED}, {"Negative results": paths.NEGATIVE}]
-        return [
-            *results,
-            *([{"Studies": studies}] if studies else []),
-            {"How to read this site": paths.GUIDE},
-        ]
+        nav: Nav = [{"Supported claims": paths.SUPPORTED}, {"Negative results": paths.NEGATIVE}]
+        if studies:
+            nav.append({"Studies": studies})
+        return [*nav, {"How to read this site": paths.GUIDE}]
 
 
 def compose_site(layout: Layout, settings: Settings) -> Site:

@@ -30,6 +30,7 @@ _HELPERS = (
     *(interval_charts.interval_chart, interval_charts.zone_key, interval_charts.forest_plot),
     *(value_charts.task_chart, value_charts.factorial_chart, value_charts.series_chart),
     *(views.tally, views.baseline_summary, views.flags, views.task_noun),
+    *(views.in_reading_order, views.is_overdue),
     *(timeline.timeline, timeline.last_sealed, timeline.moment),
     *(metadata.curl_line, metadata.feed_entries),
     *(paths.page_path, paths.badge_path, paths.folder_of),
@@ -93,9 +94,10 @@ class Renderer:
         }
         for study in self.studies.values():
             path, verdicts, data = paths.page_path(study.id), study.verdicts, f"data/{study.id}/verdicts.json"
-            meta = {
+            meta: dict[str, Any] = {
                 "description": verdicts.summary,
                 "json": data,
+                "search": {"boost": 2},  # A study comes before its own claims.
                 "dataset": metadata.dataset(study, self.pages.site_url),
             }
             drawn[path] = self.page("study.md", path, verdicts.title, meta, study=study)
@@ -120,14 +122,14 @@ class Renderer:
         )
 
     def page(
-        self, template: str, path: str, title: str, meta: Mapping[str, str] | None = None, **values: Any
+        self, template: str, path: str, title: str, meta: Mapping[str, Any] | None = None, **values: Any
     ) -> str:
         # Themes print the title and the description as they find them, so both are escaped here.
         front = {
-            key: value if key == "dataset" else as_html(value)
+            key: as_html(value) if key in ("title", "description") else value
             for key, value in {"title": title, **(meta or {})}.items()
         }
-        # A JSON string is a YAML string, and far quicker to write.
+        # JSON is YAML, and far quicker to write.
         lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in front.items())
         return f"---\n{lines}---\n\n" + self.render(template, root="../" * path.count("/"), **values)
 

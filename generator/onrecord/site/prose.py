@@ -68,7 +68,8 @@ def _read_reference(state: StateInline, silent: bool) -> bool:
 
 
 def _render_reference(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return _linked(*env["figure"](tokens[index].content), tokens[:index])
+    html, address = env["figure"](tokens[index].content)
+    return _linked(html, address, tokens[:index])
 
 
 def _render_image(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

@@ -2,6 +2,7 @@
 
 from datetime import date
 from itertools import pairwise
+from math import inf
 
 from onrecord.companion.readings import Series, measured_on, standing, value_text
 from onrecord.figures import count, quantity
@@ -10,6 +11,8 @@ from onrecord.verdicts.overview import Factorial
 from onrecord.verdicts.results import ClaimResult
 
 _LEFT = 13
+# On the narrowest screen.
+_LABEL_WIDTH = 16
 # Values that span more than this factor are drawn on a logarithmic scale.
 _WIDE_RANGE = 40
 
@@ -96,10 +99,12 @@ def series_chart(series: Series) -> Chart | None:
     for (day, value), (next_day, next_value) in pairwise(zip(days, values, strict=True)):
         if value is not None and next_value is not None:
             chart.line(across(day), down(value), across(next_day), down(next_value), "first")
+    labelled = -inf
     for day, value, (shown_day, reading) in zip(days, values, points, strict=True):
         if value is not None:
             chart.dot(across(day), down(value), "first-dot", 4, f"{shown_day}: {value_text(reading)}")
         elif reading.value is None:
             chart.line(across(day), 38, across(day), 156, "open")
-            chart.text(across(day), 33, "unknown")
+            if across(day) - labelled > _LABEL_WIDTH:
+                chart.text(labelled := across(day), 33, "unknown")
     return chart

@@ -1,6 +1,7 @@
 """What pages show that takes more than a template to arrange. All of it comes from the companion."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -62,8 +63,20 @@ def task_noun(study: StudyData, protocol_id: str) -> str:
     return "benchmark" if repeated else "task"
 
 
+def in_reading_order(claims: Iterable[ClaimResult]) -> list[ClaimResult]:
+    """Hypotheses before forecasts, and `h2` before `h10`."""
+    return sorted(
+        claims,
+        key=lambda claim: (claim.kind == "forecast", re.sub(r"\d+", lambda run: run[0].zfill(12), claim.id)),
+    )
+
+
 def with_claims(study: StudyData) -> list[tuple[StudyData, ClaimResult]]:
-    return [(study, claim) for claim in study.verdicts.claims]
+    return [(study, claim) for claim in in_reading_order(study.verdicts.claims)]
+
+
+def is_overdue(study: StudyData, kind: str, name: str) -> bool:
+    return any((item.kind, item.id) == (kind, name) for item in study.provenance.overdue)
 
 
 def plain(value: Any) -> str:
