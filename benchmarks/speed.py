@@ -4,6 +4,7 @@ Usage: speed.py [--out FILE] [--samples N] [--scratch DIR] [BENCHMARK...]
 """
 
 import argparse
+import compileall
 import csv
 import os
 import shutil
@@ -19,6 +20,7 @@ import numpy as np
 import scipy.stats
 import synthetic
 
+import onrecord
 from onrecord.runner.processes import execute
 from onrecord.stats.ratios import weighted_change
 
@@ -177,6 +179,8 @@ def main() -> None:
         "--scratch", type=Path, help="Keep the synthetic projects here, to profile or use again."
     )
     options, rows = parser.parse_args(), []
+    # As pip does for an installed package, and so for every reference.
+    compileall.compile_dir(Path(onrecord.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory(prefix="onrecord-") as temporary:
         (scratch := (options.scratch or Path(temporary)).absolute()).mkdir(exist_ok=True)
         for name in options.benchmarks or names:

@@ -47,11 +47,17 @@ def test_a_seal_nested_without_end(project, refusal, depth):
     assert "nested" in refusal("check")
 
 
-def test_a_small_file_with_many_rows_is_read_no_further_than_a_lowered_limit(refusal, tmp_path):
-    query = "SELECT 'a' AS task, 'old' AS arm, 1 AS cost FROM range(30000000)"
-    with duckdb.connect() as connection:
-        connection.sql(query).write_parquet(str(tmp_path / "rows.parquet"))
-    assert "1,000 rows" in refusal("table", tmp_path / "rows.parquet", limits={"MAX_ROWS": 1000})
+@pytest.mark.parametrize("name", ["rows.parquet", "rows.duckdb", "rows.csv"])
+def test_a_file_with_too_many_rows(refusal, tmp_path, name):
+    query = f"SELECT 'a' AS task, 'b' AS arm FROM range({limits.MAX_ROWS + 1})"
+    with duckdb.connect(tmp_path / "rows.duckdb") as connection:
+        connection.execute(f"CREATE VIEW results AS {query}")
+        if name == "rows.parquet":
+            connection.sql(query).write_parquet(str(tmp_path / name))
+    if name == "rows.csv":
+        (tmp_path / name).write_bytes(b"task,arm\n" + b"a,b\n" * (limits.MAX_ROWS + 1))
+    assert "50,000,000 rows" in refusal("table", tmp_path / name)
+    (tmp_path / name).unlink()
 
 
 def test_a_text_table_past_a_lowered_limit_on_rows(project, refusal):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onrecord.stats import geomeans, power, quantiles, rates, ratios, timings
+from onrecord.stats.interval import total
 
 pytestmark = pytest.mark.filterwarnings("error")
 PAIR = (-1, 1)
@@ -90,3 +91,11 @@ def test_any_pilot_gives_a_finite_plan(both, replicates):
     assert all(type(x) is float and 0 <= x < math.inf for x in astuple(noise))
     assert 0 <= power.detectable_fall(noise, "ratio", 30, 1, 0.05) <= 1
     assert math.isfinite(power.half_width(noise, "ratio", 30, 1, 0.05))
+
+
+@pytest.mark.parametrize("spread", [0, 1, 30, 200])
+def test_a_long_sum_is_correctly_rounded(spread):
+    chance = np.random.default_rng(spread)
+    values = chance.normal(size=50_000) * np.exp(chance.uniform(-spread, spread, 50_000))
+    for shaped in (values, np.abs(values), np.concatenate([values, [1e-300], -values]), values * 1e-320):
+        assert total(shaped) == math.fsum(shaped.tolist())

@@ -1,5 +1,6 @@
 """The command line. Each module holds one group of commands, and loads only when one of them runs."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -43,6 +44,11 @@ class _Commands(click.Group):
         module, name = _COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
         return command
+
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        # Loading libraries and records makes many objects and little garbage. Looking for it took a tenth of `status`.
+        gc.set_threshold(100_000)
+        return super().main(*args, **keywords)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from onrecord import limits
 from onrecord.errors import Problem, suggest
 from onrecord.importers.names import normalised
-from onrecord.importers.sheets import Place, Sheet, Workspace, json_pointer, too_many_rows
+from onrecord.importers.sheets import Place, Sheet, Workspace, json_pointer, check_length
 from onrecord.tables.database import literal, quoted
 
 # Where a row came from. No column of a user's has such a name.
@@ -60,8 +60,7 @@ class Cells:
         self.sheets.append(sheet)
         self.written.append({name: name for name in columns} | {name: w for name, (w, _) in offered.items()})
         self.rows += rows
-        if self.rows > limits.MAX_ROWS:
-            raise too_many_rows()
+        check_length(self.rows)
 
     def ensure(self, name: str) -> None:
         if name not in self.names:

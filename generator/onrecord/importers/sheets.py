@@ -137,6 +137,11 @@ def check_width(file: InputFile, columns: int) -> None:
         raise file.error(f"there are more than {MAX_COLUMNS:,} columns", "Give each observation its own row")
 
 
+def check_length(rows: int) -> None:
+    if rows > limits.MAX_ROWS:
+        raise too_many_rows()
+
+
 def too_many_rows() -> OnrecordError:
     cause = f"one import holds at most {limits.MAX_ROWS:,} rows"
     return OnrecordError(Problem(cause, "Import each arm on its own, or fewer samples"))

@@ -15,6 +15,8 @@ LEAST_SE = 1e-12
 LARGEST_LOG = 700.0
 # Two floats this close, relatively, are taken to be one number reached by two routes.
 TIE = 1e-9
+# Up to this many values, `math.fsum` alone is the quickest way to add them.
+_FEW = 2000
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,19 @@ def t_quantile(df: float, alpha: float) -> float:
 
 def total(values: Array) -> float:
     """A correctly rounded sum, which no order of the values can change."""
-    return math.fsum(values.tolist())
+    largest = float(np.abs(values).max()) if len(values) > _FEW else 0.0
+    if not 0 < largest < 1e290:
+        return math.fsum(values.tolist())
+    # Rump, Ogita and Oishi's extraction: adding a large power of two and taking it away again leaves
+    # the values' leading bits, few enough that NumPy adds them with no error in any order.
+    parts = []
+    while largest:
+        lever = math.ldexp(1, math.frexp(largest)[1] + len(values).bit_length() + 1)
+        leading = (values + lever) - lever
+        parts.append(float(leading.sum()))
+        values = values - leading
+        largest = float(np.abs(values).max())
+    return math.fsum(parts)
 
 
 def mean(values: Array) -> float:

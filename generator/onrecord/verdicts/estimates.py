@@ -97,8 +97,7 @@ def _denominators(sample: Sample, metric: Metric, arm: str) -> Array:
 
 
 def _means(sample: Sample, arm: str, values: Array) -> Array:
-    owners = sample.owners(arm)
-    runs = np.bincount(owners)
+    owners, runs = sample.owners(arm), sample.rows_per_task[arm]
     sums = np.bincount(owners, values)
     # Dividing first costs exactness, so it is kept for values whose sum overflows.
     return np.asarray(sums / runs if np.isfinite(sums).all() else np.bincount(owners, values / runs[owners]))

@@ -31,9 +31,11 @@ class Observations:
         """With `before`, only what was sealed before that record counts."""
         assert terms.protocol is not None
         self.ledger, self.terms, self.protocol, self.frame = ledger, terms, terms.protocol, frame
-        self.tasks = [task.id for task in terms.tasks] if terms.tasks else frame.task.names
-        position = {name: index for index, name in enumerate(self.tasks)}
-        self.task: Indexes = frame.task.lookup((position.get(name, -1) for name in frame.task.names), -1)
+        self.tasks, self.task = frame.task.names, frame.task.codes
+        if terms.tasks:
+            self.tasks = [task.id for task in terms.tasks]
+            position = {name: index for index, name in enumerate(self.tasks)}
+            self.task = frame.task.lookup((position.get(name, -1) for name in frame.task.names), -1)
         self.rounds = self.protocol.replicate_count if self.protocol.paired else 1
         self.cell = self.task + (frame.replicate - 1) * len(self.tasks) if self.protocol.paired else self.task
 

@@ -27,9 +27,17 @@ class Sample:
 
     def owners(self, arm: str) -> Indexes:
         """For each of the arm's rows, its task's index in `tasks`."""
+        return self._owners[arm]
+
+    @cached_property
+    def _owners(self) -> dict[str, Indexes]:
         index = np.zeros(len(self.observed.tasks), np.intp)
         index[self.tasks] = np.arange(len(self.tasks))
-        return index[self.observed.task[self.rows[arm]]]
+        return {arm: index[self.observed.task[rows]] for arm, rows in self.rows.items()}
+
+    @cached_property
+    def rows_per_task(self) -> dict[str, Indexes]:
+        return {arm: np.bincount(self.owners(arm)) for arm in self.rows}
 
     def task_name(self, index: int) -> str:
         return self.observed.tasks[int(self.tasks[index])]

@@ -19,7 +19,7 @@ from onrecord.importers.general.header import (
     find_header,
     rows_below,
 )
-from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, listed_columns
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_length, listed_columns
 from onrecord.tables.database import file_literal, literal
 
 SEPARATORS = ",;\t|"
@@ -31,6 +31,7 @@ def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
         raise file.error("the file is not UTF-8 text: it holds NUL bytes", "Save it as UTF-8 text")
     separator, header = _layout(file, work)
     accept_header(header, file, work)
+    check_length(lines - header.line)
     relation = _one_row_a_line(file, separator, header, lines, work)
     if relation:
         columns = [(name, f"c{index}") for index, name in enumerate(header.names)]

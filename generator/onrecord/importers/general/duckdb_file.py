@@ -11,7 +11,7 @@ from onrecord import limits
 from onrecord.errors import listing, suggest
 from onrecord.importers.formats import InputFile
 from onrecord.importers.general.parquet import read_parquet
-from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_length
 from onrecord.tables.database import connect, literal, quoted
 
 
@@ -45,9 +45,9 @@ def _sheets(file: InputFile, work: Workspace) -> Iterator[Sheet]:
     copy = work.scratch_file()
     with open_database(file, copy) as connection:
         table = _chosen_table(connection, file, work.reading.options.table)
-        connection.execute(
-            f"COPY (FROM {table} LIMIT {limits.MAX_ROWS + 1}) TO {_plain(copy)} (FORMAT parquet)"
-        )
+        bounded = f"(FROM {table} LIMIT {limits.MAX_ROWS + 1})"
+        check_length(connection.execute(f"SELECT count(*) FROM {bounded}").fetchall()[0][0])
+        connection.execute(f"COPY {bounded} TO {_plain(copy)} (FORMAT parquet)")
     yield Sheet(file, *read_parquet(copy, file, work), partial(Place, str(file.path), None))
 
 

@@ -15,6 +15,7 @@ from onrecord.importers.sheets import (
     Sheet,
     TableFormat,
     Workspace,
+    check_length,
     check_width,
     json_pointer,
     listed_columns,
@@ -53,7 +54,7 @@ def _is_one_object_a_line(file: InputFile) -> bool:
 
 def _regular_lines(file: InputFile, work: Workspace) -> tuple[str, list[tuple[str, str]]] | None:
     """DuckDB's reading, if each line is an object with no repeated key. Python says what else is wrong."""
-    lines = file.count_lines()
+    check_length(lines := file.count_lines())
     if any("." in theirs for theirs in work.reading.options.map.values()):
         return None  # only Python looks for repeated keys in nested objects
     try:

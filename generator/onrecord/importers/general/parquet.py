@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from onrecord.importers.formats import InputFile
-from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_width
+from onrecord.importers.sheets import Place, Sheet, TableFormat, Workspace, check_length, check_width
 from onrecord.tables.database import file_literal, literal
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -39,6 +39,7 @@ def read_parquet(path: Path, file: InputFile, work: Workspace) -> tuple[str, lis
     source = f"read_parquet({file_literal(path)}, hive_partitioning = false)"
     types = [kind for _, kind, *_ in work.query(f"DESCRIBE FROM {source}")]
     check_width(file, len(types))
+    check_length(work.value(f"SELECT count(*) FROM {source}"))
     aliases = [f"c{index}" for index in range(len(types))]
     cells = [
         f"to_json({alias})::VARCHAR"
