@@ -58,11 +58,7 @@ def test_a_linked_folder_is_refused(project, outside, folder, command):
         ("records/s/witnesses/token.tsr", ("build",)),
         ("site_src/notes.md", ("build",)),
         ("site_src/notes.md", ("export", "../exported")),
-        pytest.param(
-            "site_templates/negative.md",
-            ("build",),
-            marks=pytest.mark.xfail(strict=True, reason="a linked template is followed and published"),
-        ),
+        ("site_templates/negative.md", ("build",)),
         (".onrecord/records.lock", ADD),
         (".gitattributes", ("init",)),
     ],

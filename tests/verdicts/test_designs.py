@@ -4,6 +4,7 @@ import math
 from statistics import geometric_mean, mean, median
 
 import pytest
+import yaml
 
 from support import METRICS, TASKS, rows
 from verdicts.judging import altered, caveats, claims_on, figures, judged, limits, only
@@ -161,8 +162,18 @@ def test_repeated_timings_weigh_benchmarks_alike_and_show_each(project):
         (group["name"], group["rows"], limits(group["improvement"], 2)[0]) for group in claim["benchmarks"]
     ]
     assert each == [("parse", 18, 0.75), ("print", 18, 0)]
-    assert claim["reason"].endswith("; print weighs most on the interval.")
+    assert claim["reason"].endswith("; benchmark print weighs most on the interval.")
     assert list(caveats(claim)) == ["one_sitting"]
+
+
+def test_claims_on_timings_are_twins_only_if_they_share_a_benchmark(project):
+    judged(project, timings(), TIME, protocol=REPEATED, claim={"where": {"id": "parse"}})
+    first = yaml.safe_load(project.path("h1.yaml").read_text()) | {"date": "2026-10-25"}
+    project.seal("other", **first | {"where": {"id": "print"}})
+    project.seal("both", **first | {"where": None})
+
+    assert [project.claim(name)["twins"] for name in ("h1", "other")] == [["both"], ["both"]]
+    assert sorted(project.claim("both")["twins"]) == ["h1", "other"]
 
 
 def test_a_percentile_of_timings_is_about_one_benchmark(project):

@@ -18,7 +18,7 @@ def test_a_verdict_explains_itself_in_one_sentence_and_names_the_weightiest_task
 
     assert claim["reason"] == (
         "The improvement in cost for new against old is 45.6% (24.3 to 60.9) over 30 tasks, "
-        "which reaches the 20% needed to keep it with its whole interval above 8%; t07 weighs most."
+        "which reaches the 20% needed to keep it with its whole interval above 8%; task t07 weighs most."
     )
     assert (claim["influential_task"], claim["direction"], claim["tasks"]) == ("t07", "better", 30)
 

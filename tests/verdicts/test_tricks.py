@@ -62,11 +62,11 @@ def test_rerunning_until_it_passes(project):
 
     claim = told(project)
     assert (claim["verdict"], claim["registration"]) == ("supported", "rerun")
-    assert [(old["run"], old["verdict"]) for old in claim["superseded"]] == [
-        ("first", "refuted"),
-        ("second", "grey_zone"),
+    assert [(old["run"], old["verdict"], old["registration"]) for old in claim["superseded"]] == [
+        ("first", "refuted", "preregistered"),
+        ("second", "grey_zone", "rerun"),
     ]
-    assert "the verdict was refuted, at an improvement of " in claim["caveats"][1]["text"]
+    assert "the verdict was refuted (preregistered), at an improvement of " in claim["caveats"][1]["text"]
 
 
 def test_importing_the_same_file_under_a_second_protocol(project):
@@ -105,3 +105,19 @@ def test_looking_cheap_by_failing_often(project):
     claim = told(project)
     assert claim["verdict"] == "supported"
     assert "6 of 30 for the tested arm, against 30 of 30" in caveats(claim)["acceptance_fell"]
+
+
+def test_merging_in_more_tasks_than_were_registered(project):
+    project.register(protocol={"tasks": 15}).commit()
+    for branch, tasks in (("left", TASKS[:15]), ("right", TASKS[15:])):
+        project.git("switch", "-qc", branch, "main")
+        project.measure(rows(tasks=tasks))
+        project.commit()
+    project.git("merge", "-q", "--no-edit", "left")
+
+    claim = told(project)
+    assert (claim["verdict"], claim["cause"], claim["improvement"]) == (
+        "not_comparable",
+        "too_many_tasks",
+        None,
+    )

@@ -79,7 +79,7 @@ def _checked(
     yield f"{count(claims, 'verdict')} and {count(points, 'measurement')}, recomputed."
     for study in all_:
         for witness in study.provenance.witnesses:
-            signed = "signed under a root that you named by" if has_roots else "said to be from"
+            signed = "signed under a root that you named; its signer is" if has_roots else "said to be from"
             yield f"A timestamp over seals of {study.id} at {witness.time}, {signed} {witness.authority}."
     yield f"{count(pages.figures, 'quoted figure')} on {count(pages.pages, 'page')}, against the JSON."
     if pages.redrawn:

@@ -58,7 +58,7 @@ def note(text: str) -> None:
 
 
 def show_claim(study_id: str, claim: "ClaimResult") -> None:
-    from onrecord.companion.references import verdict_text
+    from onrecord.verdicts.wording import verdict_text
 
     say(f"{study_id}/{claim.id}: {verdict_text(claim)}")
     say(f"  {claim.reason}")

@@ -40,7 +40,7 @@ def status(target: str, as_json: bool, fail_on: set[str]) -> None:
     """Show verdicts, unknowns and what is overdue."""
     from onrecord.companion import bundle
     from onrecord.companion.documents import verdicts_file
-    from onrecord.verdicts.wording import labelled
+    from onrecord.verdicts.wording import verdict_text
 
     layout, (study_id, claim_id) = here(), split_target(target)
     folders = [layout.folder(study_id)] if study_id else layout.folders()
@@ -76,7 +76,7 @@ def status(target: str, as_json: bool, fail_on: set[str]) -> None:
         if not studies and not drafts:
             say("There is no study yet. Draft one with `onrecord new study NAME`.")
     matched = [
-        f"{ledger.id}/{claim.id} is {labelled(claim)}"
+        f"{ledger.id}/{claim.id} is {verdict_text(claim)}"
         for ledger, verdicts in studies
         for claim in verdicts.claims
         if claim_id in ("", claim.id) and claim.verdict in fail_on

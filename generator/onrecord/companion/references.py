@@ -10,6 +10,7 @@ from onrecord.companion.readings import measured_on, standing, value_text
 from onrecord.errors import suggest
 from onrecord.figures import UNKNOWN, amount, amount_with_interval, quantity, quantity_with_interval
 from onrecord.verdicts.results import ClaimResult, Comparison, Improvement, Level
+from onrecord.verdicts.wording import verdict_text, words
 
 REFERENCE = re.compile(r"\[\[ ?([A-Za-z0-9][\w-]*/[\w./-]+) ?\]\]", re.ASCII)
 _MEASUREMENT_FIELDS = ("value", "date", "source", "original")
@@ -60,16 +61,6 @@ def quote(studies: Mapping[str, StudyData], reference: str) -> Quote:
         return Quote(UNKNOWN, study_id)  # A redaction takes the names away along with the values.
     known = [*(f"{claim}.improvement" for claim in study.claims), *study.series]
     raise BrokenReference(f"`[[{reference}]]` names no sealed claim or measurement", suggest(rest, known))
-
-
-def words(code: str) -> str:
-    return code.replace("_", " ")
-
-
-def verdict_text(claim: ClaimResult) -> str:
-    """A verdict never travels without its registration."""
-    withdrawn = ", withdrawn" if claim.withdrawn and claim.verdict != "withdrawn" else ""
-    return f"{words(claim.verdict)} ({words(claim.registration)}{withdrawn})"
 
 
 def improvement_text(found: Improvement | None, unit: str, marks: list[float]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from onrecord import limits
 from onrecord.errors import Problem, suggest
 from onrecord.importers.names import normalised
-from onrecord.importers.sheets import Place, Sheet, Workspace, json_pointer, check_length
+from onrecord.importers.sheets import Place, Sheet, Workspace, check_length, json_pointer
 from onrecord.tables.database import literal, quoted
 
 # Where a row came from. No column of a user's has such a name.

@@ -11,6 +11,7 @@ from onrecord.companion.gather import Gathered, gather
 from onrecord.companion.models import Pages
 from onrecord.companion.references import BrokenReference, quote
 from onrecord.errors import OnrecordError, Problem, refuse
+from onrecord.ledger.folder import link_problem
 from onrecord.ledger.layout import Layout
 from onrecord.provenance.history import read_history
 from onrecord.site import author_pages, paths
@@ -91,6 +92,9 @@ def compose_site(layout: Layout, settings: Settings) -> Site:
 
 def _draw(gathered: Gathered, settings: Settings, templates: Path | None) -> tuple[Renderer, Files, str]:
     templates = templates if templates and templates.is_dir() else None
+    if templates:
+        links = (path for path in (templates, *templates.rglob("*")) if path.is_symlink())
+        refuse(link_problem(link.relative_to(templates.parent).as_posix()) for link in links)
     pages = Pages(
         generator=version("onrecord"),
         own_templates=templates is not None,

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
-from onrecord.companion.references import claim_text, verdict_text
+from onrecord.companion.references import claim_text
 from onrecord.figures import exact, threshold
 from onrecord.site.drawing import Chart, Scale, tick_text
 from onrecord.verdicts.results import ClaimResult
+from onrecord.verdicts.wording import verdict_text
 
 _Span = tuple[float, float | None, float | None]
 

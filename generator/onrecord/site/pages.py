@@ -20,12 +20,13 @@ from onrecord.site import interval_charts, metadata, paths, timeline, value_char
 from onrecord.site.drawing import Chart
 from onrecord.site.escaping import as_html, as_markdown
 from onrecord.site.prose import render_body
+from onrecord.verdicts.wording import verdict_text, words
 
 # What a template can call.
 _HELPERS = (
     *(figures.count, figures.quantity, figures.exact),
     *(readings.unknowns, readings.standing, readings.measured_on, readings.value_text),
-    *(references.words, references.verdict_text, references.figure_text),
+    *(words, verdict_text, references.figure_text),
     *(references.improvement_text, references.level_text),
     *(interval_charts.interval_chart, interval_charts.zone_key, interval_charts.forest_plot),
     *(value_charts.task_chart, value_charts.factorial_chart, value_charts.series_chart),
@@ -103,7 +104,7 @@ class Renderer:
             drawn[path] = self.page("study.md", path, verdicts.title, meta, study=study)
             for claim in verdicts.claims:
                 path = paths.page_path(study.id, claim.id)
-                meta = {"description": f"{references.verdict_text(claim)}. {claim.reason}", "json": data}
+                meta = {"description": f"{verdict_text(claim)}. {claim.reason}", "json": data}
                 drawn[path] = self.page("claim.md", path, claim.title, meta, study=study, claim=claim)
                 drawn[paths.badge_path(study.id, claim.id)] = self.render(
                     "badge.svg", study=study, claim=claim

@@ -12,7 +12,7 @@ from onrecord.records.run import Run
 from onrecord.verdicts.claims import columns_used, uses_a_score
 from onrecord.verdicts.looks import is_decisive
 from onrecord.verdicts.results import Amendment, Caveat, ClaimResult, Outcome, Superseded
-from onrecord.verdicts.wording import labelled, spaced
+from onrecord.verdicts.wording import verdict_text, words
 
 MOST_TWINS = 10
 _Notes = Iterator[tuple[str, str]]
@@ -32,6 +32,7 @@ def with_caveats(ledger: Ledger, claims: list[ClaimResult], acceptance: dict[str
     results = []
     for claim in claims:
         group, terms = alike[_comparison(ledger, claim)], ledger.terms(claim.protocol)
+        group = _narrowed(claim, group)
         twins = list(islice((other for other in group if other is not claim), MOST_TWINS))
         notes = [
             *_on_history(claim),
@@ -63,7 +64,21 @@ def _comparison(ledger: Ledger, claim: ClaimResult) -> Hashable:
     """By what is measured, so that a metric under another name does not hide a twin."""
     metric = ledger.terms(claim.protocol).study.metrics.get(claim.metric)
     measure = (metric.of, metric.stat == "rate") if metric else claim.metric
-    return measure, frozenset(claim.arms + claim.against_arms)
+    return measure, frozenset(map(frozenset, (claim.arms, claim.against_arms)))
+
+
+def _narrowed(claim: ClaimResult, group: list[ClaimResult]) -> list[ClaimResult]:
+    """A forecast is no twin of a hypothesis until there are data, nor a claim about other fixed benchmarks."""
+    if not claim.runs:
+        return [other for other in group if other.runs or other.kind == claim.kind]
+    if not (claim.where and claim.benchmarks):
+        return group
+    names = {benchmark.name for benchmark in claim.benchmarks}
+    return [
+        other
+        for other in group
+        if not other.benchmarks or any(each.name in names for each in other.benchmarks)
+    ]
 
 
 def _on_history(claim: ClaimResult) -> _Notes:
@@ -102,7 +117,7 @@ def _adds_an_arm_or_metric(change: Amendment) -> bool:
 def _what_stood(earlier: Superseded, claim: ClaimResult) -> str:
     if earlier.verdict is None:
         return "the verdict was one that a redaction has made unknown"
-    text = f"the verdict was {spaced(earlier.verdict)}"
+    text = f"the verdict was {words(earlier.verdict)} ({words(earlier.registration or '')})"
     if earlier.improvement and earlier.improvement.estimate is not None:
         text += f", at an improvement of {amount(earlier.improvement.estimate, claim.unit, claim.thresholds.amounts)}"
     return text + _later_looks(earlier.looks, earlier.look, "was")
@@ -110,14 +125,14 @@ def _what_stood(earlier: Superseded, claim: ClaimResult) -> str:
 
 def _later_looks(looks: list[Outcome], standing: int | None, verb: str) -> str:
     later = [
-        f"look {one.look} {verb} {spaced(one.verdict)}" for one in looks if (one.look or 0) > (standing or 0)
+        f"look {one.look} {verb} {words(one.verdict)}" for one in looks if (one.look or 0) > (standing or 0)
     ]
     return f"; {listing(later, len(later))}" if later else ""
 
 
 def _on_twins(twins: list[ClaimResult], total: int) -> _Notes:
     if twins:
-        names = ", ".join(f"{twin.id} is {labelled(twin)}" for twin in twins)
+        names = ", ".join(f"{twin.id} is {verdict_text(twin)}" for twin in twins)
         more = f", and there are {total - len(twins):,} more" if total > len(twins) else ""
         yield "twin", f"This is not the only claim about this measure and these arms: {names}{more}."
 

@@ -59,7 +59,7 @@ class ProtocolJudge:
             thresholds=thresholds_of(claim),
             unit=metric.amount_unit if metric else "%",
             alpha=published(self.terms.protocol.adjusted_alpha) if self.terms.protocol else None,
-            registration=self._registration(claim_id, claim, finding),
+            registration=self._registration(claim_id, finding, runs),
             withdrawn=self.ledger.is_withdrawn(claim_id),
             decide_by=claim.decide_by,
             decision=latest_decision(self.ledger, claim_id),
@@ -69,7 +69,7 @@ class ProtocolJudge:
             breakdown=breakdown(*parts, metric.by) if parts and metric and metric.by else [],
             benchmarks=breakdown(*parts, "task") if parts and repeated else [],
             task_values=task_values(*parts) if parts else [],
-            superseded=self._superseded(claim, selection) if selection else [],
+            superseded=self._superseded(claim_id, selection) if selection else [],
             amendments=self._amendments(claim_id, claim),
         )
 
@@ -92,10 +92,13 @@ class ProtocolJudge:
         assert self.observed is not None
         return find(self.observed, claim)
 
-    def _registration(self, claim_id: str, claim: AnyClaim, finding: Finding) -> Registration:
+    def _registration(self, claim_id: str, finding: Finding, runs: list[str]) -> Registration:
+        claim = self.terms.claims[claim_id]
+
         def ahead_of(arms: list[str]) -> bool:
-            records, runs = (claim_id, STUDY, claim.protocol, *self.terms.lenders), self._runs_holding(arms)
-            return all(self.ledger.precedence.ahead(record_id, runs) for record_id in records)
+            records = (claim_id, STUDY, claim.protocol, *self.terms.lenders)
+            holding = set(self._runs_holding(arms)).intersection(runs)
+            return all(self.ledger.precedence.ahead(record_id, holding) for record_id in records)
 
         if not ahead_of(claim.tested_arms):
             return "retrospective"
@@ -103,9 +106,9 @@ class ProtocolJudge:
             return "rerun"
         return "preregistered" if ahead_of(claim.against_arms) else "after_baseline"
 
-    def _superseded(self, claim: AnyClaim, selection: Selection) -> list[Superseded]:
+    def _superseded(self, claim_id: str, selection: Selection) -> list[Superseded]:
         # A score is relative to every row of the protocol, so any withdrawal can move it.
-        if uses_a_score(self.terms, claim):
+        if uses_a_score(self.terms, self.terms.claims[claim_id]):
             selection = Selection(selection.observed, list(selection.observed.protocol.arms))
         runs = self._runs_holding(selection.arms)
         withdrawals = selection.observed.withdrawals
@@ -113,12 +116,10 @@ class ProtocolJudge:
             (key for key in withdrawals if withdrawals[key].target in runs),
             key=self.ledger.position.__getitem__,
         )
-        found = (self._before(key, withdrawals[key], claim, selection) for key in keys)
+        found = (self._before(key, withdrawals[key], claim_id, selection) for key in keys)
         return [entry for entry in found if entry]
 
-    def _before(
-        self, key: str, revision: Revision, claim: AnyClaim, selection: Selection
-    ) -> Superseded | None:
+    def _before(self, key: str, revision: Revision, claim_id: str, selection: Selection) -> Superseded | None:
         if key not in self._earlier:
             self._earlier[key] = Observations(self.ledger, self.terms, self.frame, before=key)
         earlier = self._earlier[key]
@@ -135,12 +136,11 @@ class ProtocolJudge:
         )
         if not rows.any() or (self.terms.tasks and not selection.wanted_tasks[earlier.task[rows]].any()):
             return None
-        found = find(earlier, claim)
+        found = find(earlier, self.terms.claims[claim_id])
         if found.outcome.verdict == "withdrawn":
             return None
-        return Superseded.model_validate(
-            dict(found.outcome) | about | {"redacted": False, "looks": found.looks}
-        )
+        stood = {"looks": found.looks, "registration": self._registration(claim_id, found, earlier.runs)}
+        return Superseded.model_validate(dict(found.outcome) | about | stood | {"redacted": False})
 
     def _amendments(self, claim_id: str, claim: AnyClaim) -> list[Amendment]:
         def bears_on_claim(record_id: str, change: Change) -> bool:

@@ -13,7 +13,7 @@ from onrecord.verdicts.looks import is_decisive
 from onrecord.verdicts.observations import Observations
 from onrecord.verdicts.overview import KillState
 from onrecord.verdicts.results import ClaimResult
-from onrecord.verdicts.wording import labelled, spaced
+from onrecord.verdicts.wording import verdict_text, words
 
 _State = tuple[Literal["triggered", "clear", "undetermined"], str]
 WITHOUT_FIGURES = ("not_measured", "not_comparable", "withdrawn")
@@ -49,8 +49,10 @@ def _verdicts(when: Condition, claims: Mapping[str, ClaimResult]) -> _State:
     matching = [name for name in names if name in claims and claims[name].verdict in wanted]
     missing = [name for name in names if name not in matching and _awaits_data(claims.get(name))]
     needed = len(names) if when.all else 1
-    condition = f"{'all of these are' if when.all else 'any of these is'} {spaced(' or '.join(wanted))}"
-    states = (f"{name} is {labelled(claims[name]) if name in claims else 'not registered'}" for name in names)
+    condition = f"{'each' if when.all else 'any'} of these has the verdict {words(' or '.join(wanted))}"
+    states = (
+        f"{name} is {verdict_text(claims[name]) if name in claims else 'not registered'}" for name in names
+    )
     reason = f"It is met when {condition}. As it stands, {listing(states, 10, last=' and ')}."
     if len(matching) >= needed:
         return "triggered", reason

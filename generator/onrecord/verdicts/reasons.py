@@ -63,7 +63,8 @@ def reason(
             if paired
             else "weighs most on the interval"
         )
-        text += f"; {weightiest or 'no one task'} {weighs}"
+        noun = "task" if paired else "benchmark"
+        text += f"; {noun} {weightiest} {weighs}" if weightiest else f"; no one {noun} {weighs}"
     return text + "."
 
 

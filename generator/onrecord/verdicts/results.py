@@ -81,6 +81,7 @@ class Superseded(Comparison):
     date: str
     redacted: bool
     verdict: Verdict | None
+    registration: Registration | None = None
     reason: str
     look: int | None = None
     looks: list[Outcome] = []

@@ -16,7 +16,7 @@ from onrecord.verdicts.kill_criteria import kill_state
 from onrecord.verdicts.overview import Judgement, KillState, Milestone
 from onrecord.verdicts.protocols import summarise, unguarded_failures
 from onrecord.verdicts.results import ClaimResult
-from onrecord.verdicts.wording import spaced
+from onrecord.verdicts.wording import words
 
 _IN_A_SENTENCE = {"quality_tradeoff": "met at a cost in quality", "grey_zone": "in the grey zone"}
 
@@ -89,10 +89,10 @@ def _tally(claims: list[ClaimResult]) -> str:
     tally = Counter((VERDICTS.index(claim.verdict), claim.registration) for claim in claims)
     parts = []
     for (index, label), number in sorted(tally.items()):
-        verdict = _IN_A_SENTENCE.get(VERDICTS[index], spaced(VERDICTS[index]))
+        verdict = _IN_A_SENTENCE.get(VERDICTS[index], words(VERDICTS[index]))
         if len(claims) == 1:
-            return f"The one claim is {verdict} ({spaced(label)})."
-        beside = "" if all_ahead else f" ({spaced(label)})"
+            return f"The one claim is {verdict} ({words(label)})."
+        beside = "" if all_ahead else f" ({words(label)})"
         parts.append(f"{number:,} {'is' if number == 1 else 'are'} {verdict}{beside}")
     shared = " All are preregistered." if all_ahead else ""
     return f"Of {total}, {listing(parts, len(parts), last=' and ')}.{shared}"

@@ -22,20 +22,22 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def spaced(code: str) -> str:
+def words(code: str) -> str:
     return code.replace("_", " ")
 
 
-def labelled(claim: ClaimResult) -> str:
+def verdict_text(claim: ClaimResult) -> str:
     """A verdict never travels without its registration."""
     withdrawn = ", withdrawn" if claim.withdrawn and claim.verdict != "withdrawn" else ""
-    return f"{spaced(claim.verdict)} ({spaced(claim.registration)}{withdrawn})"
+    return f"{words(claim.verdict)} ({words(claim.registration)}{withdrawn})"
 
 
 def formula(metric: Metric) -> str:
     if metric.stat == "rate":
-        above = None if metric.above is None else f"above {exact(metric.above)}"
-        return f"The share of runs whose {metric.of} is {above or ('yes' if metric.is_ is None else spelled(metric.is_))}."
+        if metric.is_yes_no:
+            return f"The share of runs marked {metric.of}."
+        test = spelled(metric.is_) if metric.above is None else f"above {exact(metric.above)}"
+        return f"The share of runs whose {metric.of} is {test}."
     return {
         "ratio": f"The sum of {metric.of} divided by the sum of {metric.per}.",
         "mean": f"The mean of {metric.of}.",
@@ -111,7 +113,7 @@ def method_in_words(terms: Terms) -> list[str]:
     tasks, times = terms.task_count or 0, protocol.replicate_count
     if protocol.paired:
         sentences = [
-            f"Paired: every arm does each of {count(tasks, 'task')} {'once' if times == 1 else f'{times} times'}."
+            f"Paired: every arm does the same {count(tasks, 'task')}, {'once' if times == 1 else f'{times} times'} each."
         ]
     else:
         sentences = [
@@ -126,8 +128,15 @@ def method_in_words(terms: Terms) -> list[str]:
             f"Verdicts come only after {listing(map(str, protocol.looks), 12, last=' and ')} blocks."
         )
     confidence = f"Intervals are at {exact(round(100 * (1 - protocol.adjusted_alpha), 3))}%"
-    shares = f": alpha {exact(protocol.alpha)} over {count(protocol.look_count, 'look')} and a family of {protocol.family}"
-    sentences.append(confidence + (shares if protocol.adjusted_alpha != protocol.alpha else "") + ".")
+    parts = [
+        count(number, noun)
+        for number, noun in ((protocol.look_count, "look"), (protocol.family, "claim"))
+        if number > 1
+    ]
+    shares = (
+        f", since an alpha of {exact(protocol.alpha)} is shared by {' and '.join(parts)}" if parts else ""
+    )
+    sentences.append(f"{confidence}{shares}.")
     if protocol.held_equal:
         sentences.append(f"Held equal across arms: {', '.join(protocol.held_equal)}.")
     if tests := [

@@ -1,0 +1,5 @@
+kind: hypothesis
+date: '2026-10-25'
+metric: cost
+arm: new
+at_most: 1

@@ -1,0 +1,1 @@
+echo "{\"cost\": $1}" > "$ONRECORD_RESULT"
