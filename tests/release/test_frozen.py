@@ -76,7 +76,8 @@ def test_the_new_site_keeps_every_path_and_verifies_against_the_old(opened):
         for site in (FROZEN / "published", opened.root / "site")
     )
     assert then["studies"][0]["files"].keys() <= now["studies"][0]["files"].keys()
-    opened.ok("verify", "--against", FROZEN / "published")
+    # The token must verify as of its own time, long after its certificates have expired.
+    opened.ok("verify", "--against", FROZEN / "published", "--tsa-root", FROZEN / "root.pem")
     assert onrecord.fetch_baseline(FROZEN / "published", "s").digest == published("baseline.json")["digest"]
 
 

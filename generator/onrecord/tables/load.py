@@ -43,6 +43,9 @@ def load_frame(tables: Mapping[str, Table], wanted: set[str]) -> Frame:
                 ) from None
         labels = {name: _number_labels(connection, name) for name in labelled}
         arrays = _fetch(connection, labelled, [name for name in names if name not in text])
+    # Codes cross over narrow, and widen only once DuckDB has let go of its own copy.
+    for name in ("#run", *labelled):
+        arrays[name] = arrays[name].astype(np.intp)
     found: dict[str, Column] = {
         name: Labels(arrays[name], labels[name]) if name in labels else arrays[name] for name in names
     }
@@ -63,10 +66,10 @@ def _number_labels(connection: duckdb.DuckDBPyConnection, name: str) -> list[str
 
 
 def _fetch(connection: duckdb.DuckDBPyConnection, labelled: list[str], numeric: list[str]) -> dict[str, Any]:
-    cells, joins = ['"#run"::BIGINT AS "#run"', "coalesce(rows.replicate, 0) AS replicate"], []
+    cells, joins = ['"#run"', "coalesce(rows.replicate, 0) AS replicate"], []
     for name in labelled:
         table = quoted(f"labels of {name}")
-        cells.append(f"coalesce({table}.code, -1) AS {quoted(name)}")
+        cells.append(f"coalesce({table}.code, -1)::INTEGER AS {quoted(name)}")
         joins.append(f"LEFT JOIN {table} ON {table}.label = rows.{quoted(name)}")
     for name in numeric:
         cell = f"rows.{quoted(name)}"

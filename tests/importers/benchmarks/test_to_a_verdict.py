@@ -35,6 +35,8 @@ def test_the_real_pytest_benchmark_leads_to_a_verdict(project, tmp_path):
     register(project, ["test_nap.py::test_nap"])
     (tmp_path / "test_nap.py").write_text(SUITE)
     (tmp_path / "pytest.ini").touch()
+    # pytest-benchmark turns itself off in what looks like a parallel run.
+    outside_xdist = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_XDIST")}
     for arm, nap in SLEEPS.items():
         subprocess.run(
             [
@@ -47,7 +49,7 @@ def test_the_real_pytest_benchmark_leads_to_a_verdict(project, tmp_path):
                 f"--benchmark-json={arm}.json",
             ],
             cwd=tmp_path,
-            env=os.environ | {"NAP": str(nap), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+            env=outside_xdist | {"NAP": str(nap), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
             check=True,
         )
         project.ok("import", "s", tmp_path / f"{arm}.json", "--arm", arm)
