@@ -32,10 +32,15 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     return pairs
 
 
-def _name(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    if value is not None and not value.strip():
+def _name(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    # Left to itself the last would win, and `old.txt --arm old new.txt --arm new` would seal both as `new`.
+    if len(set(values)) > 1:
+        raise click.BadParameter(
+            "it applies to all the files, so give it once. Run the command once for each."
+        )
+    if values and not values[0].strip():
         raise click.BadParameter("the name is empty.")
-    return value and _text(value)
+    return _text(values[0]) if values else None
 
 
 def _day(context: click.Context, option: click.Parameter, value: datetime | None) -> str | None:
@@ -48,7 +53,7 @@ def _text(value: str) -> str:
     return value
 
 
-_name_option = functools.partial(click.option, metavar="NAME", callback=_name)
+_name_option = functools.partial(click.option, metavar="NAME", multiple=True, callback=_name)
 _pair_option = functools.partial(click.option, multiple=True, callback=_pairs)
 _OPTIONS = (
     _name_option("--format", help="The files' format, where their content does not tell."),

@@ -37,7 +37,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
 
-from onrecord.errors import Problem
+from onrecord.errors import Problem, listing
 from onrecord.importers.files import InputFile
 from onrecord.importers.request import Options
 
@@ -70,11 +70,17 @@ class Reading:
 
     options: Options
     registered_tasks: frozenset[str] | None = None  # the protocol's, if it lists them
+    registered_arms: frozenset[str] | None = None
     times: list[date] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     _reported: Counter[str | None] = field(default_factory=Counter)
+
+    @property
+    def how_to_name_the_arm(self) -> str:
+        arms = f" ({listing(sorted(self.registered_arms), 12, last=' or ')})" if self.registered_arms else ""
+        return f"--arm NAME{arms}, and import each arm's files on their own"
 
     def state_time(self, moment: date | str) -> None:
         """A day or time at which the file says it was measured. Text is ISO 8601, or raises ValueError."""

@@ -2,12 +2,13 @@
 
 import shlex
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 
-from onrecord.errors import listing, suggest
+from onrecord.errors import Problem, listing, suggest
 from onrecord.figures import count
 from onrecord.importers.cells import MOST_REPEATS, ORIGIN, Cells, among, shown
+from onrecord.importers.formats import InputFile, Reading
 from onrecord.importers.names import map_hint
 from onrecord.importers.sheets import Workspace
 
@@ -30,6 +31,18 @@ def settle_names(cells: Cells) -> None:
         _check_tasks(cells, work.needs.tasks)
     if work.needs.arms is not None:
         _check_arms(cells, work.needs.arms)
+
+
+def check_files_are_one_arm(files: Sequence[InputFile], reading: Reading) -> None:
+    """Timings have no fixed number, so `old.txt new.txt --arm old` would pass as one large sample."""
+    arms = (reading.registered_arms or frozenset()) - (reading.registered_tasks or frozenset())
+    if reading.options.arm is None:
+        return
+    for names in ({file.path.stem for file in files}, {file.path.parent.name for file in files}):
+        if len(named := sorted(names & arms)) > 1:
+            cause = f"the files are named after the arms {listing(map(shown, named), last=' and ')}"
+            remedy = "Import each arm's files on their own. If these are one arm, rename them"
+            reading.report(Problem(f"{cause}, and this would make them one", remedy, field="--arm"))
 
 
 def note_lookalikes(work: Workspace) -> None:
@@ -95,7 +108,8 @@ def _require(cells: Cells, name: str) -> None:
     cells.ensure(name)
     for sheet, written in zip(cells.sheets, cells.written, strict=True):
         if name not in written:
-            remedy = f"{map_hint(name, written)}. If the whole file is one {name}, add --{name} NAME"
+            option = cells.work.reading.how_to_name_the_arm if name == "arm" else "--task NAME"
+            remedy = f"If the whole file is one {name}, add {option}. {map_hint(name, written)}"
             cells.work.reading.report(sheet.file.problem(f"there is no `{name}` column", remedy))
     where = f"{among(cells.sheets_with(name))} AND {name} IS NULL"
     cells.report(name, where, f"the row has no {name}", "Fill it in on every row, or delete the row")

@@ -16,7 +16,7 @@ from pathlib import Path
 from onrecord.errors import OnrecordError, Problem, refuse, suggest
 from onrecord.figures import count
 from onrecord.importers import keys, pricing, times
-from onrecord.importers.cells import ORIGIN, Cells
+from onrecord.importers.cells import ORIGIN, POSITION, SHEET, Cells
 from onrecord.importers.columns import Typed, note_absent_columns, type_columns
 from onrecord.importers.names import START_COLUMNS, normalised
 from onrecord.importers.request import Imported, Needs, Options
@@ -41,6 +41,7 @@ def make_table(
         cells = Cells(work, lambda name: is_kept(name) or name in START_COLUMNS)
         sources, calls = read_files(inputs, cells)
         _check_keep(cells)
+        keys.check_files_are_one_arm(inputs, work.reading)
 
         work.progress(f"Checking {count(cells.rows, 'row')}")
         leave_out_totals(cells, ("task", "arm"))
@@ -55,12 +56,15 @@ def make_table(
         keys.check_replicates(cells)
         pricing.check_tokens(cells, typed)
         refuse(work.reading.problems)
-        arms = dict(work.query("SELECT arm, count(*) FROM typed GROUP BY arm ORDER BY arm"))
+        first_row = f"min(({SHEET}::BIGINT << 40) + {POSITION})"
+        arms = dict(work.query(f"SELECT arm, count(*) FROM typed GROUP BY arm ORDER BY {first_row}"))
         if not arms:
             raise OnrecordError(no_rows(inputs, work.reading))
         keys.note_lookalikes(work)
 
         estimated = needs.prices is not None and pricing.estimate_costs(cells, calls, needs.prices)
+        if needs.prices is None and "cost" in named:
+            pricing.note_missing_card(cells)
         derived = {"cost"} if needs.prices is not None else set()
         note_absent_columns(cells, named - {*KEY_COLUMNS, *derived, *(["date"] if day else [])})
         work.progress("Writing the table")
@@ -71,7 +75,8 @@ def make_table(
         return Imported(
             rows=sum(arms.values()),
             columns=columns,
-            arms=arms,
+            arms=dict(sorted(arms.items())),
+            arms_as_met=tuple(arms),
             sources=tuple(sources),
             stated_at=times.earliest(work.reading.times),
             modified_at=datetime.fromtimestamp(

@@ -69,6 +69,13 @@ def estimate_costs(cells: Cells, calls: Iterable[PlacedCall], prices: Prices) ->
     return bool(estimated)
 
 
+def note_missing_card(cells: Cells) -> None:
+    if {"cost", "input_tokens"} <= set(cells.names) and not cells.work.value("SELECT count(cost) FROM typed"):
+        cells.work.reading.note(
+            "No row states a cost, and the protocol names no rate card under `prices`, so cost is unknown."
+        )
+
+
 def _row_as_call(cells: Cells) -> str:
     def column(name: str) -> str:
         stated = name if name in cells.names else "NULL"

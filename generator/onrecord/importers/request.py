@@ -57,6 +57,7 @@ class Imported:
     rows: int
     columns: Mapping[str, Literal["number", "text"]]  # those after task, arm and replicate, in order
     arms: Mapping[str, int]  # rows in each
+    arms_as_met: tuple[str, ...]  # in the order of the files and their rows
     sources: tuple[Source, ...]
     stated_at: str | None  # the earliest ISO time or day that the files state
     modified_at: datetime  # the earliest modification time, in UTC

@@ -46,7 +46,8 @@ def workspace(
             progress = _say_nothing
         with tempfile.TemporaryDirectory(prefix="onrecord-") as scratch, connect() as connection:
             connection.execute(times.MACROS)
-            yield Workspace(connection, Path(scratch), Reading(options, needs.tasks), needs, progress)
+            reading = Reading(options, needs.tasks, needs.arms)
+            yield Workspace(connection, Path(scratch), reading, needs, progress)
     except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
         cause = f"the import could not finish ({str(error).splitlines()[0]})"
         raise OnrecordError(Problem(cause, "Check permissions and free space, and try again")) from None

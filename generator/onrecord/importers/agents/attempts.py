@@ -18,7 +18,8 @@ def read_logs(files: Sequence[InputFile], reading: Reading, read: Callable[[Inpu
     """Each file's log, going on past one that fails."""
     if not reading.options.name_an_arm:
         names = listing(str(file.path) for file in files)
-        raise OnrecordError(Problem("an agent's log does not say which arm it is", "Add --arm NAME", names))
+        remedy = f"Add {reading.how_to_name_the_arm}"
+        raise OnrecordError(Problem("an agent's log does not say which arm it is", remedy, names))
     logs = []
     for file in files:
         try:

@@ -37,7 +37,7 @@ def one_arm_format(
                 reading.report(*error.problems)
                 continue
             if not reading.options.name_an_arm:
-                remedy = "Add --arm NAME, and import each arm's files on their own"
+                remedy = f"Add {reading.how_to_name_the_arm}"
                 reading.report(file.problem(f"the output of {name} does not say which arm it is", remedy))
                 continue
             for task, samples in found:
