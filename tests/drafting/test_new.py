@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from importers.agents.agent_logs import api_usage, jsonl, response
 from onrecord.records.yaml_text import read_yaml
 from support import TASKS, rows
 
@@ -35,7 +36,7 @@ def test_placeholders_stop_only_the_seal(project, set_clock):
         ("hypothesis", ["Cheaper", "20%"]),
         ("forecast", ["Cheaper", "10%", "null"]),
         ("revision", ["note", "h1", "A remark."]),
-        ("prices", ["Price list", "1", "0.1", "1.25", "4"]),
+        ("prices", ["Price list", "small", "1", "0.1", "1.25", "4"]),
     ],
 )
 def test_each_draft_can_be_sealed_once_it_is_filled_in(project, kind, values):
@@ -126,3 +127,70 @@ def test_a_pilot_with_nothing_to_measure_drafts_nothing(project):
     pilot = project.results([{"task": "a", "arm": "old", "model": "small"}])
     assert project.refused("new", "study", "s", "--from", pilot)
     assert not project.path("").exists()
+
+
+def hyperfine(path, **means):
+    results = [
+        {"command": name, "times": [mean + n / 100 for n in range(40)]} for name, mean in means.items()
+    ]
+    path.write_text(json.dumps({"results": results}))
+    return path
+
+
+def test_hyperfines_first_command_is_the_one_to_beat(project, tmp_path):
+    printed = project.ok(
+        "new", "study", "s", "--from", hyperfine(tmp_path / "pilot.json", slow=9, fast=2)
+    ).out
+    assert "h1 claims that `fast` has lower seconds than `slow`" in printed
+    assert "retrospective" in printed
+    protocol = drafted(project, "protocol")
+    assert (protocol["tasks"], protocol["replicates"]) == (["s"], 10)
+    fill(project.path("h1.yaml"), "Faster", "20%")
+    assert project.ok("seal").err == ""
+    results = hyperfine(tmp_path / "results.json", slow=8, fast=3)
+    assert "s/h1: supported (preregistered)" in project.ok("import", "s", results).out
+
+
+def test_an_arm_called_new_is_the_tested_one_wherever_it_stands(project):
+    project.ok("new", "study", "s", "--from", project.results(rows(arms=["new", "stock"])))
+    assert drafted(project, "h1")["arm"] == "new"
+
+
+@pytest.mark.parametrize(("columns", "guards"), [({}, 0), ({"peak_bytes": 9}, 1), ({"accepted": 1}, 1)])
+def test_the_guard_that_a_draft_suggests_fits_its_study(project, columns, guards):
+    table = [{"task": task, "arm": "old", "seconds": 2, **columns} for task in TASKS]
+    project.ok("new", "study", "s", "--from", project.results(table))
+    draft = project.path("h1.yaml")
+    draft.write_text(re.sub(r"# (guards:|  - )", r"\1", draft.read_text()))
+    fill(draft, "Faster", "20%")
+    project.ok("seal")
+    assert len(drafted(project, "h1").get("guards", [])) == guards
+
+
+def logs(folder, tokens):
+    folder.mkdir()
+    for number, task in enumerate(TASKS[:12]):
+        name = f"{folder.name}-{task}"
+        call = response(name, api_usage(tokens + 10 * number, read=50), session=name)
+        (folder / f"{task}.jsonl").write_text(jsonl(call))
+    return sorted(folder.iterdir())
+
+
+def test_logs_in_a_folder_to_an_arm_draft_a_rate_card_and_reach_a_verdict_on_cost(project, tmp_path):
+    arms = {"long": logs(tmp_path / "long", 9000), "short": logs(tmp_path / "short", 2000)}
+    project.ok("new", "study", "s", "--from", *arms["long"], *arms["short"])
+    metrics = drafted(project, "study")["metrics"]
+    assert "cache_hit_rate" in metrics and "cached_tokens" not in metrics
+    fill(project.path("h1.yaml"), "Cheaper", "20%")
+    fill(project.path("prices.yaml"), "Synthetic prices", "1", "0.1", "1.25", "4")
+    assert "rate card" not in project.ok("seal").err
+    for arm, files in arms.items():
+        project.ok("import", "s", *files, "--arm", arm)
+    claim = project.claim()
+    assert (claim["metric"], claim["tasks"], claim["verdict"]) == ("cost", 12, "supported")
+
+
+def test_logs_in_one_folder_are_tasks_and_not_arms(project, tmp_path):
+    project.ok("new", "study", "s", "--from", *logs(tmp_path / "logs", 100))
+    protocol = drafted(project, "protocol")
+    assert (list(protocol["arms"]), protocol["tasks"]) == (["baseline", "candidate"], TASKS[:12])

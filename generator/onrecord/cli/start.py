@@ -24,7 +24,8 @@ def init(directory: Path, workflow: bool) -> None:
 
     written = start_project(directory, workflow=workflow)
     say(f"Wrote {', '.join(written)}." if written else "This is a project already.")
-    say("Next: `onrecord new study NAME`, with `--from FILE` if you have a pilot's results.")
+    where = "" if directory.resolve() == Path.cwd().resolve() else f", in {directory}"
+    say(f"Next{where}: `onrecord new study NAME`, with `--from FILE` if you have a pilot's results.")
     if not (directory / WORKFLOW).exists():
         say("For a GitHub Actions workflow that checks and publishes, run `onrecord init --workflow`.")
 
@@ -50,6 +51,7 @@ def new(kind: str, target: str, pilot: tuple[Path, ...], options: Options) -> No
     from onrecord.drafting.drafts import draft_record, draft_study
 
     layout, (study_id, record_id) = here(), split_target(target)
+    guesses: list[str] = []
     if kind != "study":
         if pilot:
             raise click.UsageError("Only `new study` takes --from.")
@@ -59,12 +61,16 @@ def new(kind: str, target: str, pilot: tuple[Path, ...], options: Options) -> No
     elif pilot:
         from onrecord.drafting.pilot import read_pilot
 
-        written = draft_study(layout, study_id, read_pilot(pilot, options))
+        written, guesses = draft_study(layout, study_id, read_pilot(pilot, options))
     else:
-        written = draft_study(layout, study_id, None)
+        written, _ = draft_study(layout, study_id, None)
     for file in written:
         say(f"Wrote {file}")
+    for guess in guesses:
+        say(guess)
     say(f"Fill in each TODO, then run `onrecord seal {study_id}`.")
+    if pilot:
+        say("Measure again after that. Importing the pilot itself would make the claim retrospective.")
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 # What arms are often called when they are the one to compare against.
 _USUAL_BASELINES = ("baseline", "base", "current", "control", "old", "before", "main", "off")
+_USUAL_CANDIDATES = ("candidate", "new", "after", "treatment", "on")
 
 templates = Environment(
     loader=PackageLoader(__package__), undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True
@@ -28,13 +30,22 @@ templates = Environment(
 templates.filters["yaml"] = lambda value: write_yaml(value, one_line=True)
 
 
-def draft_study(layout: Layout, study_id: str, pilot: "Pilot | None") -> list[str]:
-    """The files written."""
+def draft_study(layout: Layout, study_id: str, pilot: "Pilot | None") -> tuple[list[str], list[str]]:
+    """The files written, and sentences on what was taken from the pilot."""
     check_id(study_id)
     values = _from_pilot(study_id, pilot) if pilot else _without_pilot()
+    kinds = {"study": "study", "protocol": "protocol", "h1": "hypothesis"}
     with layout.lock():
         folder = read_folder(layout.records / study_id)
-        return _write(layout, folder, {"study": "study", "protocol": "protocol", "h1": "hypothesis"}, values)
+        written = _write(layout, folder, kinds | ({"prices": "prices"} if values["models"] else {}), values)
+    return written, list(_guesses(values)) if pilot else []
+
+
+def _guesses(values: dict[str, Any]) -> Iterator[str]:
+    (against, arm, *_), (name, metric) = values["arms"], next(iter(values["metrics"].items()))
+    yield f"h1 claims that `{arm}` has {metric['better']} {name} than `{against}`. Change that if it is wrong."
+    if values["models"]:
+        yield "The logs state no cost, so it is worked out from the rate card in prices.yaml."
 
 
 def draft_record(layout: Layout, kind: str, study_id: str, record_id: str) -> list[str]:
@@ -71,11 +82,11 @@ def _without_pilot() -> dict[str, Any]:
         "acceptance": {"stat": "rate", "of": "accepted", "better": "higher"},
     }
     design = {"design": "paired", "arms": ["baseline", "candidate"], "tasks": ["TODO"], "replicates": 1}
-    return {"title": "TODO", "metrics": metrics, **design}
+    return {"title": "TODO", "metrics": metrics, "models": [], **design}
 
 
 def _from_pilot(study_id: str, pilot: "Pilot") -> dict[str, Any]:
-    arms = _baseline_first(pilot.frame.arm.names)
+    arms = _baseline_first(pilot.arms)
     if len(arms) == 1:
         arms = ["baseline", *arms] if arms == ["candidate"] else [*arms, "candidate"]
     if not (metrics := pilot.metrics()):
@@ -84,7 +95,8 @@ def _from_pilot(study_id: str, pilot: "Pilot") -> dict[str, Any]:
         )
     design = {
         "design": "repeated" if pilot.is_repeated else "paired",
-        "tasks": pilot.tasks,
+        "tasks": [study_id] if pilot.has_nameless_task else pilot.tasks,
+        "models": pilot.unpriced_models,
         "replicates": pilot.replicates,
     }
     return {"title": re.sub("[-_]", " ", study_id).capitalize(), "metrics": metrics, "arms": arms, **design}
@@ -102,4 +114,6 @@ def _from_folder(folder: Folder) -> dict[str, Any]:
 
 
 def _baseline_first(arms: list[str]) -> list[str]:
-    return sorted(arms, key=lambda arm: arm.lower() not in _USUAL_BASELINES)
+    return sorted(
+        arms, key=lambda arm: (arm.lower() not in _USUAL_BASELINES, arm.lower() in _USUAL_CANDIDATES)
+    )

@@ -1,5 +1,6 @@
 """What a pilot's output says about the study to come: its arms, tasks, metrics and noise."""
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -10,33 +11,52 @@ from typing import Any
 import numpy as np
 
 from onrecord.errors import OnrecordError
+from onrecord.importers import registry
 from onrecord.importers.pipeline import make_table
-from onrecord.importers.request import Needs, Options
+from onrecord.importers.request import Imported, Needs, Options
+from onrecord.importers.staging import input_files
 from onrecord.records.study import Metric
 from onrecord.stats.interval import Array
 from onrecord.stats.power import TYPICAL, Noise, noise_from_pilot
 from onrecord.tables.frame import Frame, Labels, as_numbers, is_any_of, is_unknown
-from onrecord.tables.load import Table, load_frame
+from onrecord.tables.load import load_frame
 from onrecord.verdicts.rules import MIN_SAMPLES, MIN_TASKS
 
 _UNITS = {
     "seconds": "s",
     "cpu_seconds": "s",
+    "session_seconds": "s",
     "peak_bytes": "bytes",
     "input_tokens": "tokens",
     "output_tokens": "tokens",
+    "cache_write_tokens": "tokens",
 }
 _MORE_IS_BETTER = re.compile(
     r"(?<![a-z])(acc|accuracy|correct|f1|match|pass(ed)?|precision|recall|resolved|reward|score|success"
-    r"|cached|throughput|per_sec(ond)?)(?![a-z])"
+    r"|throughput|per_sec(ond)?)(?![a-z])"
 )
 _MOST_LISTED_TASKS = 10_000
 _MOST_SAMPLES = 200
+# Tools that choose their own number of samples choose fewer on a slow day. hyperfine never goes below this.
+_MOST_PROMISED_SAMPLES = 10
+_AGENT_LOGS = {"claude-code", "codex"}
 
 
 @dataclass(frozen=True)
 class Pilot:
     frame: Frame
+    arms: list[str]  # in the order that the files have them
+    formats: set[str]
+    # Whether its one task has no name but the file's, which a later file need not share.
+    has_nameless_task: bool
+
+    @property
+    def unpriced_models(self) -> list[str]:
+        """The models of agent logs that state no cost."""
+        models = self.frame.columns.get("model")
+        if not (self.formats <= _AGENT_LOGS and isinstance(models, Labels)) or "cost" in self._measured():
+            return []
+        return sorted({model for joined in models.names for model in joined.split("+")})
 
     @property
     def tasks(self) -> list[str] | int:
@@ -61,11 +81,15 @@ class Pilot:
 
     @property
     def replicates(self) -> int:
-        return MIN_SAMPLES if self.is_repeated else max(self.samples)
+        if self.is_repeated:
+            return max(MIN_SAMPLES, min(*self.samples, _MOST_PROMISED_SAMPLES))
+        return max(self.samples)
 
     def metrics(self) -> dict[str, dict[str, Any]]:
         """The one that most likely matters comes first."""
         measured, metrics = self._measured(), {}
+        if self.unpriced_models:
+            metrics["cost"] = {"stat": "mean", "of": "cost", "better": "lower", "unit": "USD"}
         if {"cost", "accepted"} <= set(measured):
             metrics["cost_per_success"] = {
                 "stat": "ratio",
@@ -83,6 +107,14 @@ class Pilot:
                     if self.is_repeated
                     else {"acceptance": {"stat": "rate", "of": name, "better": "higher"}}
                 )
+                continue
+            if name == "cached_tokens" and "input_tokens" in measured:
+                metrics["cache_hit_rate"] = {
+                    "stat": "ratio",
+                    "of": name,
+                    "per": "input_tokens",
+                    "better": "higher",
+                }
                 continue
             is_yes_no = set(np.unique(measured[name]).tolist()) <= {0, 1} and name not in (
                 *_UNITS,
@@ -139,26 +171,43 @@ class Pilot:
 
 def read_pilot(files: Sequence[Path], options: Options) -> Pilot:
     with tempfile.TemporaryDirectory(prefix="onrecord-") as scratch:
+        made: dict[Path, Imported] = {}
 
-        def table(index: int, group: Sequence[Path], given: Options) -> Table:
-            path = Path(scratch, f"{index}.csv")
-            return path, make_table(group, given, Needs(), path).columns
+        def read(group: Sequence[Path], given: Options) -> None:
+            path = Path(scratch, f"{len(made)}.csv")
+            made[path] = make_table(group, given, Needs(), path)
 
         try:
-            tables = {"pilot": table(0, files, options)}
+            read(files, options)
         except OnrecordError as error:
-            if options.arm or not any("--arm" in problem.remedy for problem in error.problems):
+            lacks_arm = not options.arm and any("--arm" in problem.remedy for problem in error.problems)
+            if not (lacks_arm and (groups := _files_by_arm(files, options))):
                 raise
-            # Files that name no arm are one arm each, named after the file or, where those clash, its folder.
-            namings = (
-                [file.name.partition(".")[0] for file in files],
-                [file.stem for file in files],
-                [file.resolve().parent.name for file in files],
-            )
-            if not (names := next((names for names in namings if len(set(names) - {""}) == len(files)), [])):
-                raise
-            tables = {
-                name: table(index, [files[index]], replace(options, arm=name))
-                for index, name in enumerate(names)
-            }
-        return Pilot(load_frame(tables, {name for _, columns in tables.values() for name in columns}))
+            for arm, group in groups.items():
+                read(group, replace(options, arm=arm))
+        tables = {path.stem: (path, imported.columns) for path, imported in made.items()}
+        frame = load_frame(tables, {name for imported in made.values() for name in imported.columns})
+    arms = [arm for imported in made.values() for arm in imported.arms_as_met]
+    formats = {source.format for imported in made.values() for source in imported.sources}
+    is_nameless = formats == {"hyperfine"} and not options.task and frame.task.names == [files[0].stem]
+    return Pilot(frame, arms, formats, is_nameless)
+
+
+def _files_by_arm(files: Sequence[Path], options: Options) -> dict[str, list[Path]]:
+    """Files that name no arm are one arm each, named after the file, or else one arm to a folder."""
+    paths = [file.parent.resolve() / file.name for file in files]
+    top = os.path.commonpath([path.parent for path in paths])
+    folders = [path.parent.relative_to(top).parts for path in paths]
+    kind = options.format or registry.recognise(input_files(files)[0], registry.all_formats()).name
+    # A log's name is its task.
+    is_task_a_file = kind in _AGENT_LOGS and not options.task
+    namings = ([file.name.partition(".")[0] for file in files], [file.stem for file in files])
+    for names in () if is_task_a_file else (*namings, [path.parent.name for path in paths]):
+        if len(set(names) - {""}) == len(files):
+            return {name: [file] for name, file in zip(names, files, strict=True)}
+    if not all(folders):
+        return {"baseline": list(files)} if is_task_a_file else {}
+    groups: dict[str, list[Path]] = {}
+    for file, parts in zip(files, folders, strict=True):
+        groups.setdefault(parts[0], []).append(file)
+    return groups

@@ -5,7 +5,11 @@ metric: {{ metric | yaml }}
 arm: {{ arms[1] | yaml }}   # the arm under test
 against: {{ arms[0] | yaml }}
 {% block thresholds scoped %}{% endblock %}
-# guards:
-#   - {metric: acceptance, margin: 5pp, mode: observed}
+{% set others = metrics | reject("eq", metric) | list %}
+{% if others %}
+{% set guard = "acceptance" if "acceptance" in others else others[0] %}
+# guards:                        # what must not get worse
+#   - {metric: {{ guard | yaml }}, margin: 5{{ "pp" if metrics[guard].stat == "rate" else "%" }}, mode: observed}
+{% endif %}
 # where: {class: large}          # only tasks with this attribute
 # decide_by: YYYY-MM-DD

@@ -1,6 +1,9 @@
 # A protocol names this card with `prices: <this file's id>`.
 unit: USD
 source: TODO
-# Per million tokens. Tokens with no price here make the cost unknown.
+# Per million tokens, under each model's id as `onrecord table` prints it.
+# Tokens with no price here make the cost unknown.
 models:
-  model-id: {input: TODO, cached: TODO, cache_write: TODO, output: TODO}
+{% for model in models or ["TODO"] %}
+  {{ model | yaml }}: {input: TODO, cached: TODO, cache_write: TODO, output: TODO}
+{% endfor %}

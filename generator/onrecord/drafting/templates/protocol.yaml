@@ -6,6 +6,11 @@ arms:
 {% for arm in arms %}
   {{ arm | yaml }}: {}
 {% endfor %}
+{% if models %}
+prices: prices                   # the rate card from which cost is worked out
+{% elif design == "paired" %}
+# prices: prices                 # a rate card, for results that have tokens and no cost
+{% endif %}
 # held_equal: [model]            # columns that must match across arms
 # confounders: [machine_load]    # each run states these, or shows them as unknown
 # may_drop: 5%                   # without this, one unknown cell leaves a claim not measured
