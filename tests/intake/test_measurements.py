@@ -45,7 +45,8 @@ def test_points_are_published_side_by_side_and_a_gap_is_null(project):
 @pytest.mark.parametrize(
     ("words", "code", "message"),
     [
-        (["n", "7"], 2, "only with --source"),
+        (["n", "7"], 2, "where the value was read, with --source"),
+        (["n", "--unknown", "Why", "--source", "Count"], 2, "Leave out --source"),
         (["n", "7", "--unknown", "Why"], 2, "or --unknown REASON"),
         (["n", "--sorce=Count"], 2, "No such option"),
         (["n", "7", "--source", "Count", "--date", "8000-01-01"], 2, "has not come yet"),
@@ -75,3 +76,12 @@ def test_a_measurement_ahead_of_its_study_says_when_it_is_published(project):
     assert "published once the study is" in project.drafts().ok("add", "s", "n", "7", "--source", "Count").err
     project.ok("seal")
     assert "4 sealed records" in project.ok("check").out
+
+
+@pytest.mark.parametrize(
+    ("words", "is_noted"),
+    [(["120 ms"], True), (["12%"], True), (["$5"], True), (["12%", "--text"], False), (["0.10.9"], False)],
+)
+def test_a_number_typed_with_its_unit_is_pointed_out_as_text(project, words, is_noted):
+    printed = project.register().ok("add", "s", "n", *words, "--source", "Count").err
+    assert ("give its unit to --unit" in printed) == is_noted

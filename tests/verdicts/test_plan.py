@@ -108,3 +108,41 @@ def test_a_fresh_study_has_nothing_to_plan_and_says_why(project):
     printed = project.ok("plan", "s").out
     assert "until its placeholders are filled in" in printed
     assert "There is no claim to plan for" in printed
+
+
+def test_an_agents_noise_is_not_assumed_of_a_count_of_bytes(project):
+    metrics = {"size": {"stat": "mean", "of": "bytes", "better": "lower"}}
+    printed = project.drafts(metrics=metrics, claim={"metric": "size"}).ok("plan", "s").out
+    assert "What it can detect in size is unknown until a --pilot" in printed
+    assert "typical" not in printed and "Warning" not in printed
+
+    loud = project.results([row | {"bytes": row["cost"]} for row in rows(noise=0.9)])
+    assert "unlikely to decide" in project.ok("plan", "s", "--pilot", loud).out
+    sealed = project.ok("seal")
+    assert ("plan s --pilot FILE" in sealed.out, sealed.err) == (True, "")
+
+
+def test_too_few_tasks_are_too_few_whatever_the_noise(project):
+    metrics = {"size": {"stat": "mean", "of": "bytes", "better": "lower"}}
+    project.drafts(metrics=metrics, claim={"metric": "size"}, protocol={"tasks": 9})
+    assert "a verdict needs 10" in project.ok("seal").err
+
+
+def test_time_is_as_noisy_as_an_agents_only_in_a_study_of_spending(project):
+    time = {"time": {"stat": "mean", "of": "seconds", "better": "lower"}}
+
+    def planned(metrics, **protocol):
+        return (
+            project.drafts(metrics=metrics, claim={"metric": "time"}, protocol=protocol).ok("plan", "s").out
+        )
+
+    assert "assumed: an agent's runs" in planned(METRICS | time)
+    assert "assumed" not in planned(time)
+    assert "assumed: a benchmark's timings vary by 5%." in planned(time, design="repeated")
+
+
+def test_a_late_amendment_gets_no_advice_about_measuring(project):
+    assert "before you measure" in project.drafts().ok("seal").out
+    project.measure(rows())
+    sealed = project.revise("softer", "amend", "h1", set={"keep_at": "10%"})
+    assert ("too late" in sealed.out, "before you measure" in sealed.out, sealed.err) == (True, False, "")

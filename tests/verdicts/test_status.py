@@ -132,3 +132,14 @@ def test_a_gate_that_checks_nothing_does_not_pass(project):
     misspelt = project.run("status", "--fail-on", "refutd")
     assert (misspelt.code, "`refuted`" in misspelt.err) == (2, True)
     assert project.run("status", "--fail-on", "refuted", "inconclusiv").code == 1
+
+
+def test_a_guard_is_stated_once_whether_or_not_it_moved_the_verdict(project):
+    guards = [
+        {"metric": "acceptance", "margin": "5pp", "mode": "observed"},
+        {"metric": "cost", "at_most": 9},
+    ]
+    project.register(claim={"guards": guards})
+    project.measure([row | {"accepted": int(row["arm"] == "old" or row["task"] > "t15")} for row in rows()])
+    printed = project.ok("status", "s/h1").out
+    assert (printed.count("cceptance changes by"), printed.count("Guard: Cost is")) == (1, 1)

@@ -63,7 +63,8 @@ def show_claim(study_id: str, claim: "ClaimResult") -> None:
     say(f"{study_id}/{claim.id}: {verdict_text(claim)}")
     say(f"  {claim.reason}")
     for guard in claim.guards:
-        if guard.reason:
+        # A guard that moved the verdict is in its sentence already.
+        if guard.reason and guard.reason[1:-1] not in claim.reason:
             say(f"  Guard: {guard.reason}")
     for caveat in claim.caveats:
         say(f"  Note: {caveat.text}")

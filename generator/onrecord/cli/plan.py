@@ -30,21 +30,24 @@ def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
     """
     from onrecord.drafting.pilot import read_pilot
     from onrecord.ledger.review import review
-    from onrecord.stats import power
-    from onrecord.verdicts.planning import TYPICAL_TIMING, plan_claim
+    from onrecord.verdicts.planning import plan_claim
 
     folder = here().folder(study)
     reviewed = review(folder, folder.ledger(), folder.drafts.values(), clock.stamp(clock.now()))
     refuse(reviewed.problems)
     ledger, pilot = reviewed.ledger, read_pilot(files, options) if files else None
+    assumed: dict[str, None] = {}
     for claim_id, claim in ledger.claims.items() if ledger.has_study else ():
         terms = ledger.terms(claim.protocol)
         found = plan_claim(terms, claim_id, pilot.noise) if pilot else plan_claim(terms, claim_id)
         say(f"{study}/{claim_id}: {found.rule}")
         for line in (*(f"Warning: {warning}" for warning in found.warnings), *found.findings):
             say(f"  {line}")
+        assumed |= {found.assumed: None} if found.assumed else {}
         for name in dict.fromkeys(terms.claims[claim_id].metrics):
-            if pilot and name in terms.study.metrics and not pilot.noise(terms.study.metrics[name]):
+            if name in found.unknown_noise:
+                say(f"  What it can detect in {name} is unknown until a --pilot shows how much that varies.")
+            elif pilot and name in terms.study.metrics and not pilot.noise(terms.study.metrics[name]):
                 say(f"  The pilot does not measure {name}, so typical noise is assumed.")
     for draft in folder.drafts.values():
         if not draft.record:
@@ -54,9 +57,5 @@ def plan(study: str, files: tuple[Path, ...], options: Options) -> None:
     elif pilot:
         size = f"{count(len(pilot.frame), 'row')} of {count(len(pilot.frame.task.names), 'task')}"
         say(f"Noise is taken from the pilot's {size}. What it is too small to show is assumed to be typical.")
-    else:
-        typical = power.TYPICAL
-        say(
-            f"Without --pilot, typical noise is assumed: runs of a task vary by {typical.run_cv:.0%}, tasks by "
-            f"{typical.task_cv:.0%}, {typical.acceptance:.0%} are accepted, and timings vary by {TYPICAL_TIMING.run_cv:.0%}."
-        )
+    elif assumed:
+        say(f"Without --pilot, typical noise is assumed: {'; '.join(assumed)}.")

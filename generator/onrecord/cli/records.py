@@ -1,6 +1,7 @@
 """`add`, `check`, `seal` and `unseal`."""
 
 import json
+import re
 from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from onrecord.figures import count
 
 if TYPE_CHECKING:
     from onrecord.intake.sealing import Batch
+
+_NUMBER_WITH_UNIT = re.compile(r"[$€£]-?[\d.]+|-?\d+(\.\d+)? ?(%|[^\W\d]+(/\w+)?)")
 
 
 # Unknown options pass as arguments, so that a negative value needs no `--`.
@@ -45,8 +48,10 @@ def add(
         raise click.NoSuchOption(value)
     if (value is None) == (stated["unknown"] is None):
         raise click.UsageError("Give a VALUE with --source, or --unknown REASON.")
-    if (value is None) != (stated["source"] is None):
-        raise click.UsageError("A value appears only with --source, and an unknown has none.")
+    if value is not None and stated["source"] is None:
+        raise click.UsageError("Say where the value was read, with --source TEXT.")
+    if value is None and stated["source"] is not None:
+        raise click.UsageError("An unknown has no source. Leave out --source.")
     if date and (date.date() - end_of(clock.today()).date()).days > 0:
         raise click.BadParameter("that day has not come yet.", param_hint="--date")
     measurement = {"value": value if as_text or value is None else typed_value(value), **stated}
@@ -56,6 +61,8 @@ def add(
     say(f"Sealed {study}/{document.id}: {name} is {given.get('value', 'unknown')}.")
     if value and isinstance(given["value"], float) and "." in value and value.endswith("0"):
         note(f"{value} was read as a number. For a version, unseal it and pass --text.")
+    if value and not as_text and isinstance(given["value"], str) and _NUMBER_WITH_UNIT.fullmatch(value):
+        note(f"{value} was read as text. For a number, unseal it and give its unit to --unit.")
     if not ledger.has_study:
         note(f"It is published once the study is: `onrecord seal {study}`.")
 
@@ -98,35 +105,59 @@ def seal(targets: tuple[str, ...], allowed: tuple[str, ...]) -> None:
     from onrecord.intake.sealing import seal_drafts
 
     batches = [batch for batch in seal_drafts(here(), targets, allowed) if batch.entries]
+    is_design = False
     for batch in batches:
-        _report(batch)
-    say(
-        "Commit the seals before you measure: git is a second witness."
-        if batches
-        else "There is no draft to seal."
-    )
+        _report_records(batch)
+        is_design |= _report_claims(batch)
+    when = " before you measure" if is_design else ""
+    say(f"Commit the seals{when}: git is a second witness." if batches else "There is no draft to seal.")
 
 
-def _report(batch: "Batch") -> None:
+def _report_records(batch: "Batch") -> None:
+    from onrecord.records.prices import Prices
     from onrecord.verdicts.history import summarise_revision
-    from onrecord.verdicts.planning import plan_claim
 
     ledger, new = batch.reviewed.ledger, {entry.id for entry in batch.entries}
     for entry in batch.entries:
         say(f"Sealed {ledger.id}/{entry.id} ({entry.seal.kind}).")
         if entry.id in ledger.revisions:
             say(f"  {summarise_revision(ledger, entry.id, ledger.revisions[entry.id]).effect}")
+    protocols = {key: ledger.terms(key).protocol for key in ledger.protocol_ids if ledger.has_study}
+    named = {key: protocol.prices for key, protocol in protocols.items() if protocol}
+    for card in sorted(ledger.of_kind(Prices).keys() - named.values()):
+        if None in named.values() and new & {card, *named}:
+            note(
+                f"Warning: no protocol names the rate card `{card}`, so it prices nothing. Before you import, "
+                f"unseal or amend the protocol, and give it `prices: {card}`."
+            )
+
+
+def _report_claims(batch: "Batch") -> bool:
+    """Whether the rule or the design of any claim was just sealed."""
+    from onrecord.verdicts.planning import plan_claim
+
+    ledger, new = batch.reviewed.ledger, {entry.id for entry in batch.entries}
     amended = {
         revision.target
         for key, revision in ledger.revisions.items()
         if key in new and revision.action == "amend"
     }
-    for claim_id, claim in ledger.claims.items():
-        if {claim_id, claim.protocol} & (new | amended):
-            plan = plan_claim(ledger.terms(claim.protocol), claim_id)
-            say(f"{ledger.id}/{claim_id}: {plan.rule}")
-            for warning in plan.warnings:
-                note(f"Warning: {ledger.id}/{claim_id}: {warning}")
+    plans = {
+        claim_id: plan_claim(terms, claim_id)
+        for claim_id, claim in ledger.claims.items()
+        if (names := {claim_id, claim.protocol}) & (new | amended)
+        # An amendment that follows a run changes no rule.
+        and (not (terms := ledger.terms(claim.protocol)).runs or names & new)
+    }
+    for claim_id, plan in plans.items():
+        say(f"{ledger.id}/{claim_id}: {plan.rule}")
+        for warning in plan.warnings:
+            note(f"Warning: {ledger.id}/{claim_id}: {warning}")
+    if any(plan.unknown_noise or (plan.warnings and plan.assumed) for plan in plans.values()):
+        say(
+            f"`onrecord plan {ledger.id} --pilot FILE` says what the design can detect, given your own noise."
+        )
+    return bool(plans)
 
 
 @click.command()

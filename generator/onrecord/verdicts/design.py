@@ -26,6 +26,8 @@ class Design:
     per_success: bool
     # A main effect averages two comparisons, which is worth twice the replicates.
     comparisons: int
+    # If not, `noise` is a stand-in and nothing may be said from it.
+    is_noise_known: bool
 
     @property
     def least(self) -> int:

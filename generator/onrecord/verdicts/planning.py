@@ -1,5 +1,6 @@
 """What a design can show, worked out before anything is spent on it."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,8 @@ TYPICAL_TIMING = replace(power.TYPICAL, run_cv=0.05)
 _MODEST_EFFECT = 0.1
 # A half-width below this comes from rounding in the pilot's file.
 _NO_NOISE = 1e-6
+_SPEND = re.compile("cost|token|calls|credit|spend|price|usd|(?<![a-z])eur", re.IGNORECASE)
+_TIME = re.compile("seconds|latency|time|duration")
 
 NoiseOf = Callable[[Metric], power.Noise | None]
 
@@ -33,6 +36,10 @@ class Plan:
     rule: str
     findings: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # What was taken for granted for want of a pilot.
+    assumed: str | None = None
+    # Metrics whose noise is neither measured nor of a kind for which any is typical.
+    unknown_noise: list[str] = field(default_factory=list)
 
 
 class _Warning(str):
@@ -49,18 +56,55 @@ def plan_claim(terms: Terms, claim_id: str, pilot: NoiseOf = lambda metric: None
     replicates, comparisons = protocol.replicate_count, len(claim.tested_arms)
 
     def design(metric: Metric) -> Design:
-        noise = pilot(metric) or (power.TYPICAL if protocol.paired else TYPICAL_TIMING)
+        measured = pilot(metric)
+        noise = measured or (power.TYPICAL if protocol.paired else TYPICAL_TIMING)
+        is_known = measured is not None or _has_typical_noise(metric, metrics, protocol.paired)
         size, other = (tasks, replicates) if protocol.paired else (replicates, tasks)
         per_success = metric.per in ("accepted", *yes_no_columns(terms))
         return Design(
-            metric, noise, protocol.adjusted_alpha, protocol.paired, size, other, per_success, comparisons
+            metric,
+            noise,
+            protocol.adjusted_alpha,
+            protocol.paired,
+            size,
+            other,
+            per_success,
+            comparisons,
+            is_known,
         )
 
     lines = [*_on_claim(claim, design(metrics[claim.metric])), *_on_looks(terms, claim)]
     lines += [line for guard in claim.guards for line in _on_guard(guard, design(metrics[guard.metric]))]
+    for name in dict.fromkeys(claim.metrics if claim.rule == "interval" else ()):
+        if not design(metrics[name]).is_noise_known:
+            plan.unknown_noise.append(name)
+        elif not pilot(metrics[name]):
+            plan.assumed = _typical(protocol.paired)
     for line in lines:
         (plan.warnings if isinstance(line, _Warning) else plan.findings).append(line)
     return plan
+
+
+def _has_typical_noise(metric: Metric, metrics: dict[str, Metric], paired: bool) -> bool:
+    """Typical figures are of an agent's runs and of a benchmark's timings. A count of bytes is neither."""
+
+    def is_spend(each: Metric) -> bool:
+        return each.per == "accepted" or bool(_SPEND.search(each.of) or _SPEND.fullmatch(each.unit or ""))
+
+    is_time = bool(_TIME.search(metric.of))
+    if not paired:
+        return is_time
+    return metric.stat == "rate" or is_spend(metric) or (is_time and any(map(is_spend, metrics.values())))
+
+
+def _typical(paired: bool) -> str:
+    if not paired:
+        return f"a benchmark's timings vary by {TYPICAL_TIMING.run_cv:.0%}"
+    noise = power.TYPICAL
+    return (
+        f"an agent's runs of a task vary by {noise.run_cv:.0%}, tasks by {noise.task_cv:.0%}, "
+        f"and {noise.acceptance:.0%} are accepted"
+    )
 
 
 def _on_claim(claim: AnyClaim, design: Design) -> Iterator[str]:
@@ -82,6 +126,8 @@ def _on_claim(claim: AnyClaim, design: Design) -> Iterator[str]:
         yield _on_target(claim, design)
     elif too_few := _cannot_bound(design):
         yield too_few
+    elif not design.is_noise_known:
+        return
     elif design.half_width() < _NO_NOISE:
         yield _Warning(
             "The pilot does not vary, and without variation there is no interval. Use `rule: estimate`."
@@ -177,11 +223,11 @@ def _on_guard(guard: Guard, design: Design) -> Iterator[str]:
         return
     name, margin = metric_name(guard.metric, design.metric), fraction(guard.margin)
     if guard.mode == "observed":
-        loss = design.about(design.half_width())
-        yield f"The guard on {name} is a check and no proof: between equal arms, a loss of about {loss} is not ruled out."
+        loss = f": between equal arms, a loss of about {design.about(design.half_width())} is not ruled out"
+        yield f"The guard on {name} is a check and no proof{loss if design.is_noise_known else ''}."
     elif too_few := _cannot_bound(design):
         yield too_few
-    elif design.detectable(-margin) > 0:
+    elif design.is_noise_known and design.detectable(-margin) > 0:
         least = margin_min_tasks(margin, design.alpha) if design.metric.stat == "rate" else None
         needed = design.would_need(lambda larger: larger.detectable(-margin) <= 0)
         size, goal = count(design.size, design.unit), f"prove a margin of {guard.margin} on {name}"
