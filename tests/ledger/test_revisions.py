@@ -75,8 +75,12 @@ def test_a_sound_revision_is_sealed_and_says_what_it_does(study, action, of, val
 @pytest.mark.parametrize(
     ("action", "of", "values", "message"),
     [
-        ("correct", "baseline/acounts", {"set": {"unit": "x"}}, "Did you mean `accounts`?"),
-        ("correct", "baseline", {"set": {"unit": "x"}}, "Name `<baseline>/<measurement>`"),
+        ("correct", "baseline/acounts", {"set": {"unit": "x"}}, "Did you mean `baseline/accounts`?"),
+        ("correct", "baseline", {"set": {"unit": "x"}}, "Name `baseline/accounts` or `baseline/spend`"),
+        ("correct", "accounts", {"set": {"unit": "x"}}, "Did you mean `baseline/accounts`?"),
+        ("withdraw", "s/r1", {}, "Did you mean `r1`?"),
+        ("decide", "first", {"status": "done"}, "Did you mean `study/first`?"),
+        ("amend", "zzz", {"set": {"title": "x"}}, "Use one of: study, protocol, h1."),
         (
             "correct",
             "baseline/accounts",

@@ -75,6 +75,7 @@ def test_a_reference_in_code_or_after_a_backslash_is_left_alone(project):
         ("s/h2.improvement", "Did you mean `h1.improvement`?"),
         ("other/h1.verdict", "names no sealed study"),
         ("s/h1", "names no figure of that claim"),
+        ("h1.improvement", "Did you mean `[[s/h1.improvement]]`?"),
     ],
 )
 def test_a_broken_reference_fails_the_build_and_leaves_the_last_site(project, reference, said):
@@ -92,3 +93,9 @@ def test_a_page_saved_on_windows_quotes_like_any_other(project):
     page = "\ufeff# Note\r\n\r\n```\r\n[[s/a.b]]\r\n```\r\n\r\nOver [[ s/h1.tasks ]] tasks.\r\n"
     (project.root / "site_src/note.md").write_bytes(page.encode())
     assert text(article(project.build(), "note")).endswith("Over 30 tasks.")
+
+
+def test_double_brackets_that_are_no_figure_of_any_study_stay_text(project):
+    (project.register().root / "site_src/note.md").write_text("See [[Glossary]] and `[[h1.tasks]]`.\n")
+    project.build()
+    assert "See [[Glossary]] and [[h1.tasks]]" in project.page("note")

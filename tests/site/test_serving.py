@@ -58,3 +58,12 @@ def test_a_preview_starts_on_broken_yaml_and_outlives_a_broken_template(project,
         shows(tab, re.compile("records/s/h2.yaml.*site_templates/study.md:1.*A synthetic study", re.DOTALL))
         template.write_text("# Our own page", "utf-8")
         shows(tab, "Our own page")
+
+
+def test_an_address_in_use_is_named_with_the_option_that_changes_it(project):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        command = [sys.executable, *COMMANDS["onrecord"], "serve", "-a", address]
+        done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1
+    assert f"{address}: this address is in use" in done.stderr and "-a HOST:PORT" in done.stderr

@@ -2,13 +2,14 @@
 
 import gc
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
 import click
 
 from onrecord.cli.common import note
-from onrecord.errors import OnrecordError, Problem
+from onrecord.errors import OnrecordError, Problem, suggest
 
 _COMMANDS = {
     "init": "start:init",
@@ -44,6 +45,13 @@ class _Commands(click.Group):
         module, name = _COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing and get_close_matches(args[0], _COMMANDS):
+            ctx.fail(f"No such command {args[0]!r}. {suggest(args[0], _COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def main(self, *args: Any, **keywords: Any) -> Any:
         # Loading libraries and records makes many objects and little garbage. Looking for it took a tenth of `status`.

@@ -57,6 +57,8 @@ class Layout:
     def folder(self, study_id: str) -> Folder:
         if study_id not in (known := self.study_ids()):
             remedy = suggest(study_id, known) if known else f"Draft it with `onrecord new study {study_id}`"
+            if study_id == "records" or "." in study_id or study_id.startswith("records/"):
+                remedy = f"Name a study here, not a path. {suggest('', known)}"
             raise OnrecordError(Problem("there is no such study", remedy, f"records/{study_id}"))
         return read_folder(self.records / study_id)
 

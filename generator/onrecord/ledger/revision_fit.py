@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from onrecord.errors import suggest
+from onrecord.errors import listing, suggest
 from onrecord.ledger.amendments import FIXED_KEYS, merge_patch
 from onrecord.ledger.study import STUDY, Ledger
 from onrecord.records.baseline import Baseline, Measurement
@@ -35,17 +35,19 @@ def revision_flaws(ledger: Ledger, revision: Revision) -> Iterator[Flaw]:
     if revision.of is None:
         return
     if revision.target not in ledger.entries:
-        remedy = suggest(revision.target, ledger.entries)
-        yield Flaw(("of",), f"no sealed record has the id `{revision.target}`", remedy)
+        yield Flaw(("of",), f"no sealed record has the id `{revision.target}`", _meant(ledger, revision))
         return
     entry, parts = ledger.entries[revision.target], _parts(ledger, revision.target)
     if revision.part and revision.part not in parts:
-        yield Flaw(("of",), f"`{revision.target}` has no `{revision.part}`", suggest(revision.part, parts))
+        remedy = _meant(ledger, revision) if parts else suggest(revision.part, parts)
+        yield Flaw(("of",), f"`{revision.target}` has no `{revision.part}`", remedy)
         return
     kind = parts[revision.part] if revision.part else entry.record.kind if entry.record else "baseline"
     kinds, described = _TARGETS.get(revision.action, ((kind,), ""))
     if kind not in kinds:
-        yield Flaw(("of",), f"`action: {revision.action}` does not apply to a {kind}", f"Name {described}")
+        fitting = [f"`{revision.target}/{name}`" for name, part in parts.items() if part in kinds]
+        remedy = f"Name {listing(fitting, last=' or ') or described}"
+        yield Flaw(("of",), f"`action: {revision.action}` does not apply to a {kind}", remedy)
     elif revision.action == "correct":
         yield from _correction_flaws(ledger, revision)
     elif revision.action == "amend":
@@ -63,6 +65,21 @@ def corrected(measurement: dict[str, Any], correction: dict[str, Any]) -> dict[s
         measurement = {key: value for key, value in measurement.items() if key not in replaced}
     merged: dict[str, Any] = merge_patch(measurement, correction)
     return merged
+
+
+def _meant(ledger: Ledger, revision: Revision) -> str:
+    """A remedy for an `of` that names nothing, from among what its action applies to."""
+    kinds: dict[str, str] = {}
+    for key, entry in ledger.entries.items():
+        kinds[key] = entry.seal.kind or ""
+        kinds |= {f"{key}/{name}": kind for name, kind in _parts(ledger, key).items()}
+    allowed, described = _TARGETS.get(revision.action, (tuple(kinds.values()), "a sealed record"))
+    targets = [target for target, kind in kinds.items() if kind in allowed]
+    # Commands print STUDY/ID, and `add` makes up the id of a measurement's record, so the last name tells most.
+    last = revision.part or revision.target
+    if same := [f"`{target}`" for target in targets if target.rpartition("/")[2] == last]:
+        return f"Did you mean {listing(same, last=' or ')}?"
+    return suggest(revision.of or "", targets) if targets else f"Name {described}. None is sealed yet"
 
 
 def _parts(ledger: Ledger, target: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from onrecord.companion.bundle import StudyData
@@ -14,7 +15,8 @@ STUDIES_MARK = "[[studies]]"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 _CODE_OR_REFERENCE = re.compile(
     rf"^[ \t]*(?P<fence>`{{3,}}|~{{3,}})[^`\n]*\n.*?^[ \t]*(?P=fence)"
-    rf"|(?P<ticks>`+)[^\n]+?(?P=ticks)|<!--.*?-->|\\.|(?P<quoted>{REFERENCE.pattern})",
+    rf"|(?P<ticks>`+)[^\n]+?(?P=ticks)|<!--.*?-->|\\.|(?P<quoted>{REFERENCE.pattern})"
+    r"|\[\[ ?(?P<bare>[\w.-]+) ?\]\]",
     re.MULTILINE | re.DOTALL | re.ASCII,
 )
 _REST_OF_A_LINK = re.compile(rf"(?:{REFERENCE.pattern}|[^\[\]\n])*\][(\[]", re.ASCII)
@@ -71,6 +73,15 @@ def author_files(docs: Path) -> Iterator[Path]:
             yield from (child for child in children if not child.is_dir())
 
 
+def _with_a_study(name: str, studies: Mapping[str, StudyData]) -> str | None:
+    """Double brackets may be a wiki's link, so they are a slip only where some study has that figure."""
+    for study_id in studies if f"[[{name}]]" != STUDIES_MARK else ():
+        with suppress(BrokenReference):
+            quote(studies, f"{study_id}/{name}")
+            return f"{study_id}/{name}"
+    return None
+
+
 def _reference_problems(file: Path, shown: str, studies: Mapping[str, StudyData]) -> Iterator[Problem]:
     try:
         text = file.read_text("utf-8-sig")
@@ -78,6 +89,9 @@ def _reference_problems(file: Path, shown: str, studies: Mapping[str, StudyData]
         yield Problem("this is not UTF-8", "Save it as UTF-8", shown)
         return
     for match in _CODE_OR_REFERENCE.finditer(text):
+        if match["bare"] and (meant := _with_a_study(match["bare"], studies)):
+            line = text.count("\n", 0, match.start()) + 1
+            yield Problem(f"`{match[0]}` names no study", f"Did you mean `[[{meant}]]`?", shown, line)
         try:
             if match["quoted"]:
                 quote(studies, match["quoted"].strip("[ ]"))

@@ -1,5 +1,6 @@
 """Builds with MkDocs into a hidden folder, which then takes the last site's place in one step."""
 
+import errno
 import logging
 import os
 import shutil
@@ -49,7 +50,13 @@ def serve_site(layout: Layout, address: str) -> None:
 
     with _mkdocs(layout, logging.INFO):
         load_config(layout)
-        serve(str(layout.config), livereload=True, dev_addr=address)
+        try:
+            serve(str(layout.config), livereload=True, dev_addr=address)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            remedy = "Stop what listens there, or choose another with `-a HOST:PORT`"
+            raise OnrecordError(Problem("this address is in use", remedy, address)) from None
 
 
 def load_config(layout: Layout) -> "MkDocsConfig":
