@@ -30,6 +30,14 @@ def parse_url(text: str) -> httpx.URL:
     )
 
 
+def new_client(timeout: float) -> httpx.Client:
+    try:
+        return httpx.Client(timeout=timeout)
+    except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+        remedy = "Check the variables ALL_PROXY, HTTPS_PROXY, HTTP_PROXY and SSL_CERT_FILE"
+        raise OnrecordError(Problem(f"the network settings cannot be used ({error})", remedy)) from None
+
+
 @contextmanager
 def exchange(client: httpx.Client, method: str, url: httpx.URL, **request: Any) -> Iterator[httpx.Response]:
     """A reply whose body is still to be read. Redirects are left to the caller."""

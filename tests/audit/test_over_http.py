@@ -94,3 +94,9 @@ def test_the_python_api_tells_what_the_files_tell(built, serve):
     assert onrecord.fetch_baseline(url, "s", expect=project.baseline("s").digest) == project.baseline("s")
     with pytest.raises(onrecord.OnrecordError, match="no such study"):
         project.verdicts("other")
+
+
+def test_a_proxy_setting_that_cannot_be_used_is_one_line(built, serve, monkeypatch):
+    address = serve(built.root / "site")
+    monkeypatch.setenv("all_proxy", address.replace("http", "socks"))
+    assert "the network settings cannot be used" in built.refused("verify", address)

@@ -1,6 +1,8 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 import rfc8785
@@ -84,8 +86,19 @@ def test_a_missing_table(honest):
         (
             "provenance.json",
             lambda file: file["claims"][0].update(witnessed_before_results=True),
-            "witnessed_before_results.h1: this says true",
+            "claims.h1.witnessed_before_results: this says true",
         ),
+        (
+            "provenance.json",
+            lambda file: file["claims"][0].update(committed_before_results=True),
+            "claims.h1.committed_before_results: this says true",
+        ),
+        (
+            "provenance.json",
+            lambda file: file["commits"][0].update(commit="0" * 40, committed_at="2020-01-01T00:00:00Z"),
+            "commits.study.commit",
+        ),
+        ("provenance.json", lambda file: file["commits"][0].update(commit="0" * 40), "no readable time"),
     ],
 )
 def test_a_forgery_with_all_its_digests_mended(honest, name, edit, message):
@@ -132,6 +145,16 @@ def test_a_repeated_key_that_two_readers_could_take_differently(honest):
             '<section hidden class="onrecord',
             "hidden",
         ),
+        ("studies/s/h1/index.html", '<h1 id="', '<h1>Supported</h1><p id="', 'the heading "Supported"'),
+        (
+            "negative-results/index.html",
+            '"refuted">Refuted',
+            '"refuted">Promising',
+            'the heading "Promising"',
+        ),
+        ("studies/s/h1/index.html", "<title>", "<title>Supported: ", "states a verdict"),
+        ("studies/s/h1/index.html", 'content="refuted', 'content="supported', "states a verdict"),
+        ("studies/s/index.html", 'studies/s/h1/"', 'elsewhere/"', "elsewhere/index.html"),
         ("index.html", "refuted", "supported", "index.html:"),
         ("notes/index.html", '.improvement">', '.improvement">9', "notes/index.html:"),
         ("badges/s/h1.svg", "refuted", "supported", "h1.svg: this is not what the JSON gives"),
@@ -141,6 +164,47 @@ def test_a_repeated_key_that_two_readers_could_take_differently(honest):
 def test_a_page_that_disagrees_with_its_json(honest, path, old, new, message):
     replace_in(honest.root / "site" / path, old, new)
     assert message in honest.refused("verify")
+
+
+def test_a_claim_committed_with_its_results_cannot_be_said_to_have_come_first(honest):
+    honest.commit()
+    site = honest.build()
+    honest.ok("verify")
+    forge(site, "provenance.json", lambda file: file["claims"][0].update(committed_before_results=True))
+    assert "committed_before_results: this says true" in honest.refused("verify")
+
+
+def test_a_claim_that_was_committed_first_verifies_in_a_full_and_a_shallow_clone(project, tmp_path):
+    project.register().commit()
+    project.measure(rows())
+    project.commit()
+    project.git("clone", "-q", "--depth=1", project.root.as_uri(), tmp_path / "shallow")
+    for clone, evidence in ((project, True), (Project(tmp_path / "shallow"), None)):
+        clone.build()
+        assert clone.published("provenance.json")["claims"][0]["committed_before_results"] is evidence
+        clone.ok("verify")
+
+
+def test_a_page_for_a_claim_that_was_never_sealed(honest):
+    pages = honest.root / "site/studies/s"
+    shutil.copytree(pages / "h1", pages / "h2")
+    replace_in(pages / "h2/index.html", "data-figure", "data-other")
+    assert "studies/s/h2/index.html:" in honest.refused("verify")
+
+
+@pytest.mark.parametrize("builder", ["mkdocs", "zensical"])
+def test_an_exported_site_verifies_whatever_its_builder_navigation_and_typography(honest, tmp_path, builder):
+    honest.register("other", claim={"title": 'Not "refuted" -- <yet> & so on...'})
+    with (honest.root / "mkdocs.yml").open("a") as config:
+        config.write(
+            "use_directory_urls: false\nnav: [notes.md, {Mine: studies/s/h1/index.md}]\n"
+            "markdown_extensions: [smarty, {toc: {permalink: link}}]\n"
+        )
+    honest.ok("export", tmp_path / "tree")
+    subprocess.run(
+        [sys.executable, "-m", builder, "build"], cwd=tmp_path / "tree", capture_output=True, check=True
+    )
+    assert "Every generated block" in honest.ok("verify", tmp_path / "tree/site").out
 
 
 def test_with_own_templates_the_figures_are_still_checked_and_the_rest_is_said_not_to_be(honest):

@@ -89,7 +89,7 @@ def test_a_token_verifies_only_against_the_root_that_the_reader_names(witnessed,
     assert "does not verify against the roots named" in witnessed.refused(
         "verify", "--tsa-root", keys / "other.pem"
     )
-    assert "holds no PEM certificate" in witnessed.refused("verify", "--tsa-root", keys / "serial")
+    assert "no file with a PEM certificate" in witnessed.refused("verify", "--tsa-root", keys / "serial")
 
 
 def test_openssl_alone_verifies_a_published_token(witnessed, keys):

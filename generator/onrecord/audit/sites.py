@@ -41,6 +41,10 @@ class Site(ABC):
             )
         return self._file(path.split("/"), limit or limits.MAX_DOWNLOAD_BYTES)
 
+    def listed(self, folder: str, suffix: str) -> list[str]:
+        """The files below `folder`, where they can be listed. A web server does not say."""
+        return []
+
     def read(self, path: str) -> bytes:
         return self.file(path, limits.MAX_DOCUMENT_BYTES).read_bytes()
 
@@ -51,6 +55,11 @@ class FolderSite(Site):
 
     def place(self, path: str) -> str:
         return str(self._folder / path)
+
+    def listed(self, folder: str, suffix: str) -> list[str]:
+        top = self._real / folder
+        files = () if top.is_symlink() else top.rglob(f"*{suffix}")
+        return sorted(filter(is_within, (file.relative_to(self._real).as_posix() for file in files)))
 
     def _file(self, parts: list[str], limit: int) -> Path:
         file, place = Path(os.path.realpath(self._real.joinpath(*parts))), self.place("/".join(parts))
@@ -124,7 +133,7 @@ class WebSite(Site):
 def open_site(location: str | os.PathLike[str], timeout: float) -> Iterator[Site]:
     if isinstance(location, str) and "://" in location:
         with (
-            httpx.Client(timeout=timeout) as client,
+            web.new_client(timeout) as client,
             tempfile.TemporaryDirectory(prefix="onrecord-") as scratch,
         ):
             yield WebSite(location, client, Path(scratch), timeout)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +13,12 @@ from onrecord.audit.sites import INDEX, Absent, Site
 from onrecord.companion.bundle import StudyData, checksum_line
 from onrecord.companion.documents import baseline_file, records_file, verdicts_file
 from onrecord.companion.models import BaselineFile, IndexedStudy, ProvenanceFile, RecordsFile, VerdictsFile
-from onrecord.companion.provenance import overdue, witnessed_before_results
+from onrecord.companion.provenance import provenance_file
 from onrecord.digests import canonical, digest_of, digest_of_file
 from onrecord.errors import OnrecordError, Problem, refuse
 from onrecord.ledger.integrity import assemble
 from onrecord.ledger.study import Ledger
+from onrecord.provenance.history import Commit, History
 from onrecord.provenance.witnesses import check_signature, read_token
 from onrecord.records.document import Document
 from onrecord.records.kinds import Invalid, parse_record
@@ -133,21 +135,38 @@ def _provenance_problems(
         )
         if roots:
             check_signature(token, roots, shown)
-    stated = {
-        "overdue": [item.model_dump() for item in provenance.overdue],
-        "witnessed_before_results": {claim.id: claim.witnessed_before_results for claim in provenance.claims},
-        "claims": [claim.id for claim in provenance.claims],
-        "commits": [commit.id for commit in provenance.commits],
-        "drafts": provenance.drafts,
-    }
-    expected = {
-        "overdue": [item.model_dump() for item in overdue(verdicts, provenance.as_of)],
-        "witnessed_before_results": witnessed_before_results(ledger, verdicts, provenance.witnesses),
-        "claims": [claim.id for claim in verdicts.claims],
-        "commits": list(ledger.entries),
-        "drafts": [],
-    }
-    yield from _mismatches(place, stated, expected)
+    try:
+        history = _StatedHistory(provenance)
+        expected = provenance_file(ledger, verdicts, history, provenance.witnesses, provenance.as_of, [])
+    except (ValueError, OverflowError):
+        raise OnrecordError(Problem("a commit has no readable time", DISTRUST, place)) from None
+    wanted = expected.model_dump()
+    # Which commit descends from which is not published, so a "no" may have grounds that cannot be seen here.
+    denied = {claim.id for claim in provenance.claims if claim.committed_before_results is False}
+    for claim in wanted["claims"]:
+        if claim["id"] in denied and claim["committed_before_results"]:
+            claim["committed_before_results"] = False
+    yield from _mismatches(place, provenance.model_dump(), wanted, source="the rest of the site")
+
+
+class _StatedHistory(History):
+    """The commits that provenance.json names, in whatever order is kindest to their author."""
+
+    def __init__(self, provenance: ProvenanceFile) -> None:
+        super().__init__(Path(), provenance.git)
+        self._first = {
+            item.id: Commit(
+                item.commit, datetime.strptime(item.committed_at or "", "%Y-%m-%dT%H:%M:%S%z"), ()
+            )
+            for item in provenance.commits
+            if item.commit
+        }
+
+    def first_commit(self, study: str, record_id: str) -> Commit | None:
+        return self._first.get(record_id)
+
+    def is_ancestor(self, first: Commit, second: Commit) -> bool:
+        return first.id != second.id
 
 
 def _listing_problems(site: Site, study: IndexedStudy, verdicts: VerdictsFile) -> Iterator[Problem]:

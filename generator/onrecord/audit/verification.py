@@ -83,7 +83,7 @@ def _checked(
             yield f"A timestamp over seals of {study.id} at {witness.time}, {signed} {witness.authority}."
     yield f"{count(pages.figures, 'quoted figure')} on {count(pages.pages, 'page')}, against the JSON."
     if pages.redrawn:
-        yield "Every generated block, chart and badge, and the feed, drawn again from the JSON."
+        yield "Every generated block with its heading and links, each badge and the feed, drawn again from the JSON."
     if seals_before is not None:
         yield f"All {count(seals_before, 'seal')} of the earlier site, still there."
 
@@ -107,4 +107,4 @@ def _not_proved(
             yield f"What {study.id}/{record_id} held: it is redacted."
     if not pages.redrawn:
         yield "The pages' other text, the badges and the feed: other templates or another release drew them."
-    yield "Headings, the author's own prose, and what a style sheet or a script does to a page."
+    yield "Text outside the generated blocks, pages that nothing links to, and what a style or a script does."

@@ -1,7 +1,5 @@
 """Asks a timestamp authority to witness a study's newest seals."""
 
-import httpx
-
 from onrecord import web
 from onrecord.errors import OnrecordError, Problem
 from onrecord.ledger.layout import Layout
@@ -23,7 +21,7 @@ def witness_study(layout: Layout, study_id: str, authority: str, timeout: float)
         request, nonce = timestamp_request(newest)
         headers = {"Content-Type": "application/timestamp-query"}
         with (
-            httpx.Client(timeout=timeout) as client,
+            web.new_client(timeout) as client,
             web.exchange(client, "POST", url, content=request, headers=headers) as reply,
         ):
             data = b"".join(web.body(reply, MEGABYTE, timeout))

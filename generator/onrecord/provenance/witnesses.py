@@ -94,9 +94,11 @@ def load_roots(files: Iterable[Path]) -> list["Certificate"]:
 
         try:
             roots += load_pem_x509_certificates(file.read_bytes())
-        except ValueError:
+        except (OSError, ValueError):
             raise OnrecordError(
-                Problem("this holds no PEM certificate", "Name the authority's root, as PEM", str(file))
+                Problem(
+                    "this is no file with a PEM certificate", "Name the authority's root, as PEM", str(file)
+                )
             ) from None
     return roots
 
