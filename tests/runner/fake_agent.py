@@ -19,7 +19,7 @@ call = {"attempt": [task, arm, int(replicate)], "argv": sys.argv[1:], "files": s
 if Path(".git").exists():
     call |= {"remotes": git("remote"), "commits": git("rev-list", "--all", "HEAD")}
 if plan.get("hang"):
-    call["child"] = subprocess.Popen(["sleep", "600"]).pid
+    call |= {"child": subprocess.Popen(["sleep", "600"]).pid, "supervisor": os.getppid()}
 with Path(os.environ["CALLS"]).open("a") as calls:
     calls.write(json.dumps(call) + "\n")
 

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from onrecord.runner import reports
+from support import METRICS
+
 
 def test_the_check_decides_and_a_failure_is_kept_and_never_retried(bench):
     shared = bench.repository()
@@ -88,6 +91,31 @@ def test_a_transcript_in_the_report_stays_out_of_the_records(bench):
     row = bench.row("a", "new")
     assert (row["turns"], row["model"]) == ("4", "small")
     assert "answer" not in row
+
+
+def test_a_whole_number_stays_whole_beside_another_attempts_word(bench):
+    bench.plan(
+        a_new={"report": '{"cost": 1, "status": 200}'}, a_old={"report": '{"cost": 1, "status": "late"}'}
+    )
+    served = {"stat": "rate", "of": "status", "is": 200, "better": "higher"}
+    bench.register(["a"], metrics=METRICS | {"served": served})
+    bench.run()
+    assert [row["status"] for row in bench.rows] == ["200", "late"]
+
+
+def test_reports_with_ever_new_names_cannot_make_a_run_too_wide_to_seal(bench, monkeypatch):
+    monkeypatch.setattr(reports, "MOST_COLUMNS", 20)
+    wide = {arm: {f"{arm}{number}": number for number in range(18)} | {"cost": 2} for arm in ("new", "old")}
+    bench.plan(**{f"a_{arm}": {"report": json.dumps(report)} for arm, report in wide.items()})
+    bench.register(["a"])
+    assert bench.run().code == 0
+    assert [(row["cost"], "old0" in row) for row in bench.rows] == [("2", False)] * 2
+
+
+def test_an_argument_too_long_for_the_system_counts_no_attempt(bench):
+    bench.register([{"id": "a", "prompt": "x " * 1_100_000}], words=["{prompt}"])
+    assert "No attempt was counted" in bench.run().err
+    assert bench.rows == []
 
 
 def test_an_agents_own_output_is_read_and_priced(bench):

@@ -1,3 +1,5 @@
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -6,6 +8,7 @@ import time
 import pytest
 
 from onrecord.runner.journal import Journal
+from support import METRICS
 
 
 def eventually(condition):
@@ -66,6 +69,74 @@ def test_a_crash_around_sealing_neither_loses_nor_doubles_the_run(bench, monkeyp
     assert len(bench.calls) == len(bench.rows) == 4
 
 
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_a_command_does_not_go_on_spending_when_its_supervisor_is_killed(bench, how):
+    bench.plan(a_new={"hang": True})
+    bench.register()
+    runner, child = start(bench)
+    os.kill(bench.calls[0]["supervisor"], how)
+    assert runner.wait() == 1
+    eventually(lambda: has_ended(child))
+    assert bench.row("a", "new")["stopped_by"] == "interrupted"
+
+
+def crash_before_sealing(bench, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "write_rows", lambda self: sys.exit(9))
+        assert bench.run(2).code == 9
+
+
+def test_what_was_paid_for_is_sealed_although_nothing_more_can_run(bench, monkeypatch):
+    bench.register()
+    crash_before_sealing(bench, monkeypatch)
+    (bench.project.root / "agent.py").unlink()
+    assert "this pinned file is not what it was" in bench.run().err
+    assert len(bench.calls) == len(bench.rows) == 2
+
+
+def test_attempts_are_sealed_when_the_next_program_cannot_start(bench):
+    script = bench.project.root / "agent"
+    script.write_text("#!/no/such/interpreter\n")
+    script.chmod(0o755)
+    bench.register(arms={"new": {"command": [sys.executable, "agent.py"]}, "old": {"command": ["./agent"]}})
+    assert "No attempt was counted" in bench.run().err
+    assert [row["arm"] for row in bench.rows] == ["new"]
+
+
+def test_an_amendment_between_a_kill_and_its_resume_is_too_late_to_be_run(bench, monkeypatch, set_clock):
+    set_clock("2026-11-01T09:00:00Z")
+    bench.register()
+    crash_before_sealing(bench, monkeypatch)
+    set_clock("2026-11-01T10:00:00Z")
+    change = {"tasks": ["b", "c"], "arms": {"new": {"env": {"PRICE": "0.1"}}}}
+    bench.project.revise("cheaper", "amend", "protocol", set=change)
+    assert "sealed by themselves" in bench.run().err
+    assert bench.run().code == 0
+    assert [(row["task"], row["cost"]) for row in bench.rows if row["arm"] == "new"] == [
+        ("a", "0.5"),
+        ("b", "0.5"),
+    ]
+
+
+def test_attempts_that_no_longer_fit_any_protocol_come_with_a_way_out(bench, monkeypatch):
+    bench.register()
+    crash_before_sealing(bench, monkeypatch)
+    shutil.rmtree(bench.project.path(""))
+    bench.register(["x"])
+    assert "delete .onrecord/runs/s/protocol.json and `import` this file" in bench.run().err
+    (bench.project.root / ".onrecord/runs/s/protocol.json").unlink()
+    assert bench.run().code == 0
+
+
+def test_an_interrupt_inside_a_query_is_no_traceback(bench, monkeypatch):
+    def interrupted(self):
+        raise RuntimeError("Query interrupted")
+
+    bench.register()
+    monkeypatch.setattr(Journal, "write_rows", interrupted)
+    assert "no attempt is lost" in bench.run().err
+
+
 def test_a_time_out_ends_the_whole_process_group(bench):
     bench.plan(a_old={"hang": True})
     bench.register([{"id": "a", "timeout": "3s"}], runner={"timeout": "1h"})
@@ -99,6 +170,18 @@ def test_an_unknown_spend_stops_paid_work_until_a_revision_reconciles_it(bench, 
     bench.project.revise("paid", "decide", bench.run_ids[0], status="clear", set={"cost": 10})
     assert "the ceiling is reached" in bench.run().err
     assert not bench.row("a", "new").get("cost")
+
+
+def test_a_benchmark_that_was_stopped_short_is_run_again_once_its_rows_are_withdrawn(bench):
+    bench.plan(b_old={"report": ""})
+    bench.register(design="repeated", replicates=2, metrics={"cost": METRICS["cost"]})
+    assert "paid work stops" in bench.run().err
+    bench.plan()
+    first = bench.run_ids[0]
+    bench.project.revise("paid", "decide", first, status="clear", set={"cost": 1})
+    bench.project.revise("short", "withdraw", first, rows={"task": ["b"]})
+    assert bench.run().code == 0
+    assert [call["attempt"][0] for call in bench.calls] == list("aaaabbbbb")
 
 
 def test_withdrawing_or_redacting_a_run_does_not_hide_its_spend(bench):

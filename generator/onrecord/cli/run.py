@@ -3,6 +3,8 @@
 import os
 import shlex
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +15,8 @@ from onrecord.errors import OnrecordError, Problem, refuse
 from onrecord.figures import count, quantity
 
 if TYPE_CHECKING:
+    from onrecord.intake.runs import Request
+    from onrecord.ledger.layout import Layout
     from onrecord.runner.attempts import Done
     from onrecord.runner.schedule import Attempt
     from onrecord.runner.session import Session
@@ -57,11 +61,27 @@ def run(
         (), protocol=protocol, confounders=confounders, retrospective=retrospective, allowed=allowed
     )
     with layout.lock("run", wait=False):
-        session = Session(layout, study, request)
         if dry_run or max_runs is None:
-            _show_schedule(session)
+            _show_schedule(Session(layout, study, request))
         else:
-            _execute(study, session, max_runs)
+            with _interruptible():
+                _execute(layout, study, request, max_runs)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except (KeyboardInterrupt, RuntimeError) as error:
+        # DuckDB turns an interrupt into a RuntimeError.
+        if isinstance(error, RuntimeError) and "interrupted" not in str(error):
+            raise
+        raise OnrecordError(
+            Problem("the run was interrupted", "Run it again to go on; no attempt is lost")
+        ) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _show_schedule(session: "Session") -> None:
@@ -76,30 +96,36 @@ def _show_schedule(session: "Session") -> None:
     say(f"{count(session.attempts_left, 'attempt')} of {len(session.positions):,} to go.{_spend(session)}")
 
 
-def _execute(study: str, session: "Session", most: int) -> None:
+def _execute(layout: "Layout", study: str, request: "Request", most: int) -> None:
+    from onrecord.runner.sealing import open_journal, seal_journal
+    from onrecord.runner.session import Session
+
     def progress(position: int, attempt: "Attempt", done: "Done") -> None:
         note(f"[{position}/{len(session.positions)}] {attempt}: {_outcome(done)}.{_spend(session)}")
         for problem in done.problems:
             note(f"  Its report cannot be read, so its measures are unknown. {problem}")
 
-    if earlier := session.journal.entries.values():
+    left_over = open_journal(layout, study, request)
+    if earlier := left_over.entries.values():
         lost = [str(noted.attempt) for noted in earlier if noted.cells["stopped_by"] == "interrupted"]
         note(
             f"Resuming after {count(len(earlier), 'attempt')}."
             + "".join(f" Interrupted: {each}." for each in lost)
         )
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        stop = session.run(most, progress)
-    except KeyboardInterrupt:
-        raise OnrecordError(
-            Problem("the run was interrupted", "Run it again to go on; no attempt is lost")
-        ) from None
-    finally:
-        signal.signal(signal.SIGTERM, before)
+        if left_over.is_outdated:
+            cause = "the study's terms changed after those attempts began, so they were sealed by themselves"
+            raise OnrecordError(Problem(cause, "Run it again to go on"))
+        session = Session(layout, study, request)
+    except OnrecordError:
+        # What was paid for is sealed even if nothing more can run.
+        if added := seal_journal(layout, study, request, left_over):
+            report_run(study, added)
+        raise
+    stop = session.run(most, progress)
     if stop.look:
         say(f"Look {stop.look} of {session.protocol.look_count} is complete.")
-    if added := session.seal():
+    if added := seal_journal(layout, study, request, session.journal):
         report_run(study, added, every_claim=bool(stop.look))
     if not session.attempts_left:
         say(f"Every attempt of the protocol is done.{_spend(session)}")
@@ -115,7 +141,10 @@ def _outcome(done: "Done") -> str:
     if cells["accepted"]:
         return f"accepted{took}"
     outside = f", with edits to {cells['outside_paths']}" if cells.get("outside_paths") else ""
-    return f"{_ENDINGS.get(cells['stopped_by'], 'not accepted')}{took}{outside} (see {os.path.relpath(done.log)})"
+    ending = _ENDINGS.get(
+        cells["stopped_by"], "outcome unknown" if cells["accepted"] is None else "not accepted"
+    )
+    return f"{ending}{took}{outside} (see {os.path.relpath(done.log)})"
 
 
 def _spend(session: "Session") -> str:

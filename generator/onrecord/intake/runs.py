@@ -41,6 +41,8 @@ class Executed:
     started_at: str
     estimated_cost: bool
     text_columns: frozenset[str]
+    # Stated for those that the protocol has, unless the user states them.
+    confounders: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ def import_run(
             entry = sealed(study_id, document, heads(ledger.ordered), clock.stamp(clock.now()))
             return imported, document, ledger.extended([entry])
 
-        imported, document, after = read(needs := needs_of(ledger, terms))
+        # Attempts cannot be made again, so they are not held against an amendment until it is known to count.
+        needs = Needs() if request.executed else needs_of(ledger, terms)
+        imported, document, after = read(needs)
         # Results that are older than an amendment make it too late, and must fit the protocol without it.
         if (unamended := needs_of(after, sealed_terms(folder, after, terms.id))) != needs:
             imported, document, after = read(unamended)
@@ -190,6 +194,7 @@ def _run_record(
         "keep": list(request.options.keep),
         "retrospective": request.retrospective,
     }
+    stated = request.executed.confounders if request.executed else {}
     values: dict[str, Any] = {
         "kind": "run",
         "date": clock.today(),
@@ -201,7 +206,8 @@ def _run_record(
         "sources": [asdict(source) for source in imported.sources],
         "options": {name: value for name, value in options.items() if value},
         "left_out": {"columns": list(imported.left_out_columns), "rows": dict(imported.left_out_rows)},
-        "confounders": dict.fromkeys(terms.protocol.confounders) | dict(request.confounders),
+        "confounders": {name: stated.get(name) for name in terms.protocol.confounders}
+        | dict(request.confounders),
         "measured_at": measured_at,
         "measured_at_from": origin,
         "estimated_cost": imported.estimated_cost

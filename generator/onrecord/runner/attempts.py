@@ -57,7 +57,7 @@ class Attempter:
             except Lost:
                 return Done(self.journal.entries[number].cells, log)
 
-            report = read_report(result, self.needs)
+            report = read_report(result, self.needs).fitting(self.journal.columns, self.needs)
             own |= {name: getattr(usage, name) for name in (*_TIMES, "peak_bytes", "exit_code")}
 
             def note(cells: Cells) -> Cells:

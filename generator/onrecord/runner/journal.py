@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from onrecord import clock
+from onrecord.digests import digest_of
 from onrecord.files import write_file
 from onrecord.intake.measurements import made_up_id
 from onrecord.ledger.layout import Layout
-from onrecord.ledger.study import Ledger
+from onrecord.ledger.study import STUDY, Ledger
 from onrecord.runner.schedule import Attempt
 
 Cells = dict[str, Any]
@@ -29,8 +30,10 @@ class Noted:
 
 class Journal:
     def __init__(self, layout: Layout, ledger: Ledger, protocol_id: str) -> None:
-        self._pointer = layout.state("runs", ledger.id, f"{protocol_id}.json")
-        pending = json.loads(self._pointer.read_bytes())["run"] if self._pointer.exists() else None
+        self.protocol_id = protocol_id
+        self.pointer = layout.state("runs", ledger.id, f"{protocol_id}.json")
+        pointer = json.loads(self.pointer.read_bytes()) if self.pointer.exists() else {}
+        pending, self._terms = pointer.get("run"), _digest_of_terms(ledger, protocol_id)
         # A kill may have fallen between sealing a run and closing its journal.
         is_open = pending is not None and pending not in ledger.entries
         self.run_id: str = str(pending) if is_open else made_up_id("run", ledger, {"protocol": protocol_id})
@@ -39,10 +42,16 @@ class Journal:
         for file in self.folder.glob("*/attempt.json") if is_open else ():
             stored = json.loads(file.read_bytes())
             self.entries[int(file.parent.name)] = Noted(**stored | {"attempt": Attempt(*stored["attempt"])})
+        # Whether the attempts were made under other terms than now stand.
+        self.is_outdated = bool(self.entries) and pointer.get("terms") != self._terms
+
+    @property
+    def columns(self) -> set[str]:
+        return {name for noted in self.entries.values() for name in noted.cells}
 
     def begin(self, attempt: Attempt, cells: Cells) -> int:
         if not self.entries:
-            write_file(self._pointer, json.dumps({"run": self.run_id}).encode())
+            write_file(self.pointer, json.dumps({"run": self.run_id, "terms": self._terms}).encode())
         number = len(self.entries) + 1
         for left_by_a_false_start in ("result", "output.log"):
             self.file(number, left_by_a_false_start).unlink(missing_ok=True)
@@ -68,4 +77,10 @@ class Journal:
         return path
 
     def close(self) -> None:
-        self._pointer.unlink(missing_ok=True)
+        self.pointer.unlink(missing_ok=True)
+
+
+def _digest_of_terms(ledger: Ledger, protocol_id: str) -> str:
+    records = [STUDY, protocol_id, *ledger.terms(protocol_id).lenders]
+    amendments = [key for record in records for key in ledger.revisions_of(record, "amend")]
+    return digest_of([ledger.entries[key].seal.digest for key in (*records, *amendments)])

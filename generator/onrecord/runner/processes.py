@@ -1,8 +1,11 @@
 """Runs a command under the supervisor."""
 
+import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,23 +36,29 @@ def execute(
     command: list[str], folder: Path, environment: Mapping[str, str], timeout: float, log: Path
 ) -> Usage:
     script = str(Path(__file__).with_name("supervisor.py"))
+    with log.open("ab") as output:
+        try:
+            supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", script, str(timeout), *command],
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=output,
+                start_new_session=True,
+                text=True,
+            )
+        except OSError as error:
+            raise NotStarted(error.strerror) from None
     # Leaving this block in any way closes the supervisor's input, and it then ends the command.
-    with (
-        log.open("ab") as output,
-        subprocess.Popen(
-            [sys.executable, "-I", "-S", script, str(timeout), *command],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=output,
-            start_new_session=True,
-            text=True,
-        ) as supervisor,
-    ):
+    with supervisor:
         assert supervisor.stdout is not None
-        state, _, details = supervisor.stdout.read().strip().partition(" ")
+        group, _, outcome = supervisor.stdout.read().partition("\n")
+    state, _, details = outcome.strip().partition(" ")
     if not state:
+        if group:  # Left alone, the command would go on spending with no time-out.
+            with suppress(OSError):
+                os.killpg(int(group), signal.SIGKILL)
         raise Lost
     if state == "unstarted":
         raise NotStarted(details)

@@ -11,6 +11,9 @@ from onrecord.runner.journal import Cells
 from onrecord.tables.canonical import STANDARD_COLUMNS, table_sql
 from onrecord.tables.database import connect
 
+# A run's columns are those of all its reports, and too many could not be sealed.
+MOST_COLUMNS = 200
+
 
 @dataclass(frozen=True)
 class Report:
@@ -18,9 +21,15 @@ class Report:
     estimated_cost: bool = False
     problems: tuple[Problem, ...] = ()
 
+    def fitting(self, present: set[str], needs: Needs) -> "Report":
+        """Without the numbers that nobody asked for and that a run with these columns has no room for."""
+        asked = {*present, *STANDARD_COLUMNS, *(needs.columns or ()), *needs.numeric}
+        surplus = [name for name in self.cells if name not in asked][max(MOST_COLUMNS - len(present), 0) :]
+        return replace(self, cells={name: cell for name, cell in self.cells.items() if name not in surplus})
+
 
 def read_report(path: Path, needs: Needs) -> Report:
-    """Every number, and the text that is standard or that the study names. Other text may be a transcript."""
+    """Numbers, and the text that is standard or that the study names. Other text may be a transcript."""
     if not path.exists() or not path.stat().st_size:
         return Report()
     needs = replace(needs, tasks=None, arms=None, replicates=None)
@@ -43,7 +52,8 @@ def _read(path: Path, needs: Needs, named: frozenset[str]) -> Report:
             raise OnrecordError(Problem(cause, "Write one JSON object, or one agent's log", str(path)))
         _, _, _, *values = connection.execute(table_sql(table, imported.columns)).fetchall()[0]
     cells = {
-        name: value
+        # A status of 200 must not become the text `200.0` when another attempt's is a word.
+        name: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
         for name, value in zip(sorted(imported.columns), values, strict=True)
         if imported.columns[name] == "number" or name in named or name in STANDARD_COLUMNS
     }

@@ -1,4 +1,4 @@
-"""One call of `onrecord run`: attempts until something says stop, then one sealed run."""
+"""One call of `onrecord run`: attempts until something says stop."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from onrecord.companion.documents import protocol_frame
 from onrecord.errors import OnrecordError, Problem, refuse
 from onrecord.figures import count
-from onrecord.importers.request import Options
 from onrecord.intake import runs
 from onrecord.ledger.layout import Layout
 from onrecord.records.fields import Flaw
@@ -39,7 +38,6 @@ class Session:
         ledger = folder.ledger()
         terms = runs.sealed_terms(folder, ledger, request.protocol)
         assert terms.protocol is not None
-        self._layout, self._study_id, self._request = layout, study_id, replace(request, protocol=terms.id)
         self.protocol = terms.protocol
         document = folder.documents[terms.id]
         if terms.tasks is None:
@@ -76,14 +74,21 @@ class Session:
         return len(self.positions.keys() - self._done)
 
     def run(self, most: int, progress: Progress) -> Stop:
+        """What was done stays in the journal, to be sealed whatever the reason to stop."""
         refuse(self._drafts)
+        try:
+            return self._run_blocks(most, progress)
+        except OnrecordError as error:
+            return Stop(problems=list(error.problems))
+
+    def _run_blocks(self, most: int, progress: Progress) -> Stop:
         made, unsealed = 0, {noted.attempt for noted in self.journal.entries.values()}
         for block in self.blocks:
             left = self.left_in(block)
             if left and (problems := self._reasons_to_stop(left)):
                 return Stop(problems=problems)
             if made + len(left) > most:
-                if made:
+                if made or unsealed:
                     return Stop()
                 cause = f"the next block takes {count(len(left), 'attempt')}, and blocks are run whole"
                 raise OnrecordError(Problem(cause, f"Pass at least {len(left)}", field="--max-runs"))
@@ -98,33 +103,6 @@ class Session:
             if block.look and (left or unsealed.intersection(block.attempts)):
                 return Stop(block.look, self._reasons_to_stop() if self.attempts_left else [])
         return Stop()
-
-    def seal(self) -> runs.Added | None:
-        entries = self.journal.entries.values()
-        if not entries:
-            return None
-        columns = sorted({name for noted in entries for name in noted.cells})
-        text = {name for noted in entries for name, cell in noted.cells.items() if isinstance(cell, str)}
-        confounders = dict(self._request.confounders)
-        if "machine_load" in self.protocol.confounders:
-            loads = [noted.cells["machine_load"] for noted in entries]
-            stated = f"one-minute load average from {min(loads)} to {max(loads)}, on {os.cpu_count()} CPUs"
-            confounders.setdefault("machine_load", stated)
-        request = replace(
-            self._request,
-            files=[self.journal.write_rows()],
-            options=Options(format="json", keep=tuple(columns)),
-            run_id=self.journal.run_id,
-            confounders=confounders,
-            executed=runs.Executed(
-                min(noted.started_at for noted in entries),
-                any(noted.estimated_cost for noted in entries),
-                frozenset(text - {"date"}),
-            ),
-        )
-        added = runs.import_run(self._layout, self._study_id, request)
-        self.journal.close()
-        return added
 
     def _reasons_to_stop(self, next_block: list[Attempt] | None = None) -> list[Problem]:
         unknowns = [problem for budget in self.budgets for problem in budget.unknowns()]

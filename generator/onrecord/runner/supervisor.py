@@ -1,4 +1,6 @@
-"""Runs one command and prints what it used. Usage: supervisor.py TIMEOUT PROGRAM [ARGUMENT...]
+"""Runs one command, and prints its process group and then what it used.
+
+Usage: supervisor.py TIMEOUT PROGRAM [ARGUMENT...]
 
 This is a process of its own, started with no packages, for two reasons. A child's peak memory starts at
 that of the process it was forked from, so that process has to be small. And when the runner is killed,
@@ -16,11 +18,12 @@ GRACE_SECONDS = 5
 
 
 def main(timeout: float, command: list[str]) -> None:
-    # A byte in this pipe wakes `select` below when the command ends.
+    # Each signal puts its number in this pipe, which wakes `select` below.
     ended, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
     # Closed by a successful exec, so that anything read from it is why the command did not start.
     failure, failure_end = os.pipe()
     start = time.perf_counter()
@@ -33,12 +36,10 @@ def main(timeout: float, command: list[str]) -> None:
     timed_out, deadline = False, start + timeout
     while not (found := os.wait4(child, os.WNOHANG))[0]:
         ready = select.select([0, ended], [], [], min(max(deadline - time.perf_counter(), 0), 3600))[0]
-        if 0 in ready:
+        if 0 in ready or (ready and set(os.read(ended, 1000)) != {signal.SIGCHLD}):
             _signal_group(child, signal.SIGKILL)
             return
-        if ready:
-            os.read(ended, 1000)
-        elif time.perf_counter() >= deadline:
+        if not ready and time.perf_counter() >= deadline:
             _signal_group(child, signal.SIGKILL if timed_out else signal.SIGTERM)
             timed_out, deadline = True, time.perf_counter() + GRACE_SECONDS
     seconds, (_, status, usage) = time.perf_counter() - start, found
@@ -51,6 +52,7 @@ def main(timeout: float, command: list[str]) -> None:
 def _become(command: list[str], failure: int) -> None:
     try:
         os.setpgid(0, 0)
+        os.write(1, b"%d\n" % os.getpid())
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
