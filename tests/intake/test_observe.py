@@ -105,6 +105,12 @@ def test_events_that_cannot_be_counted_are_refused_by_line(observe, project, log
     assert not project.path("measurements").exists()
 
 
+def test_a_row_taken_for_a_total_is_said_to_be_left_out(observe):
+    printed = observe("spend", LOG + "Total,,239,,\n").out
+    assert "spend is 39 USD" in printed
+    assert "Left out 1 row: totals row." in printed
+
+
 def test_json_lines_with_other_names(observe):
     lines = [{"Event": n, "ts": 1786000000 + n, "usd": 1234567.25} for n in range(3)]
     options = ["--id-column", "Event", "--time-column", "ts", "--map", "cost=usd"]

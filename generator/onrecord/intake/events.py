@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from onrecord.errors import Problem, listing, refuse
+from onrecord.figures import count
 from onrecord.importers.cells import ORIGIN, SHEET
 from onrecord.importers.logs import Log, open_log
 from onrecord.importers.names import normalised
@@ -38,6 +39,8 @@ class Events:
     repeats: int
     outside: int
     sources: tuple[Source, ...]
+    # What the reader left out or assumed.
+    notes: tuple[str, ...]
 
 
 def read_events(query: Query, metric: Metric) -> Events:
@@ -69,12 +72,16 @@ def read_events(query: Query, metric: Metric) -> Events:
         ).fetchnumpy()
         columns = {name: _column(np.ma.asarray(array), log.columns[name]) for name, array in arrays.items()}
         events, sources = len(arrays[metric.of]), log.sources
+        left_out = (
+            f"Left out {count(number, 'row')}: {why}." for why, number in log.left_out_rows.items() if number
+        )
+        notes = (*left_out, *log.notes)
     refuse(
         Problem("this file changed while it was read", "Observe a copy that nothing writes to", str(path))
         for path, old, new in zip(query.files, before, _digests(query.files), strict=True)
         if old != new
     )
-    return Events(events, columns, inside - events, rows - inside, sources)
+    return Events(events, columns, inside - events, rows - inside, sources, notes)
 
 
 def _digests(paths: Sequence[Path]) -> list[str]:

@@ -68,7 +68,8 @@ def observe_metric(
         f"Left out {count(events.outside, 'row')} outside the window and {count(events.repeats, 'repeat')}."
     )
     return Observed(
-        document.id, [f"Read {source}, from {window['from']} up to {window['to']}.", left_out, found]
+        document.id,
+        [f"Read {source}, from {window['from']} up to {window['to']}.", left_out, *events.notes, found],
     )
 
 
