@@ -118,6 +118,16 @@ def test_an_amendment_between_a_kill_and_its_resume_is_too_late_to_be_run(bench,
     ]
 
 
+def test_nothing_is_unsealed_while_attempts_wait(bench, monkeypatch):
+    bench.register()
+    crash_before_sealing(bench, monkeypatch)
+    seals = sorted(bench.project.path("seals").iterdir())
+    refused = bench.project.run("unseal", "s/protocol")
+    assert refused.code == 1
+    assert "attempts under `protocol` were made, and are not sealed yet" in refused.err
+    assert sorted(bench.project.path("seals").iterdir()) == seals
+
+
 def test_attempts_that_no_longer_fit_any_protocol_come_with_a_way_out(bench, monkeypatch):
     bench.register()
     crash_before_sealing(bench, monkeypatch)

@@ -14,6 +14,7 @@ from onrecord.ledger.layout import Layout
 from onrecord.ledger.review import Review, review
 from onrecord.ledger.seals import Entry, with_ancestors, with_descendants
 from onrecord.ledger.study import Ledger
+from onrecord.ledger.waiting import waiting_run
 from onrecord.ledger.writer import seals_for, write_seals
 from onrecord.provenance.history import History, read_history
 from onrecord.provenance.witnesses import stored_tokens
@@ -59,6 +60,7 @@ def unseal(layout: Layout, study_id: str, record_id: str) -> list[str]:
         heads = [head for token in stored_tokens(folder, ledger) for head in token.heads]
         witnessed = {entry.id for entry in with_ancestors(ledger.ordered, heads)}
         refuse(_reasons_to_keep(folder, reopened, witnessed, read_history(layout.root)))
+        refuse(_waiting_attempts(layout, folder, ledger))
         for entry in reversed(reopened):
             folder.seal_file(entry.id).unlink()
     return [entry.id for entry in reopened]
@@ -79,6 +81,17 @@ def _reasons_to_keep(
         yield Problem(
             f"`{entry.id}` would be reopened, and it {why}", remedy, f"{folder.shown}/seals/{entry.id}.json"
         )
+
+
+def _waiting_attempts(layout: Layout, folder: Folder, ledger: Ledger) -> Iterator[Problem]:
+    """Their results may have been seen, so a record sealed again now would only look preregistered."""
+    for protocol_id in (entry.id for entry in ledger.ordered if entry.seal.kind == "protocol"):
+        if (waiting := waiting_run(layout, ledger, protocol_id)) and waiting.attempts:
+            yield Problem(
+                f"attempts under `{protocol_id}` were made, and are not sealed yet",
+                f"Seal them with `onrecord run {folder.id}`, and correct the record with a revision",
+                folder.shown,
+            )
 
 
 def _chosen(layout: Layout, targets: Sequence[str]) -> list[tuple[Folder, set[str]]]:

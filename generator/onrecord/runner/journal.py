@@ -1,8 +1,4 @@
-"""The attempts that are not sealed yet. Each is stored, at every moment, as it would stand after a kill.
-
-.onrecord/runs/<study>/<protocol>.json         the run that is being gathered
-.onrecord/runs/<study>/<run>/<n>/attempt.json  one attempt, beside its `result` and `output.log`
-"""
+"""The attempts that are not sealed yet. Each is stored, at every moment, as it would stand after a kill."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -15,6 +11,7 @@ from onrecord.files import write_file
 from onrecord.intake.measurements import made_up_id
 from onrecord.ledger.layout import Layout
 from onrecord.ledger.study import STUDY, Ledger
+from onrecord.ledger.waiting import pointer_file, waiting_run
 from onrecord.runner.schedule import Attempt
 
 Cells = dict[str, Any]
@@ -31,19 +28,16 @@ class Noted:
 class Journal:
     def __init__(self, layout: Layout, ledger: Ledger, protocol_id: str) -> None:
         self.protocol_id = protocol_id
-        self.pointer = layout.state("runs", ledger.id, f"{protocol_id}.json")
-        pointer = json.loads(self.pointer.read_bytes()) if self.pointer.exists() else {}
-        pending, self._terms = pointer.get("run"), _digest_of_terms(ledger, protocol_id)
-        # A kill may have fallen between sealing a run and closing its journal.
-        is_open = pending is not None and pending not in ledger.entries
-        self.run_id: str = str(pending) if is_open else made_up_id("run", ledger, {"protocol": protocol_id})
+        self.pointer = pointer_file(layout, ledger.id, protocol_id)
+        waiting, self._terms = waiting_run(layout, ledger, protocol_id), _digest_of_terms(ledger, protocol_id)
+        self.run_id = waiting.id if waiting else made_up_id("run", ledger, {"protocol": protocol_id})
         self.folder = layout.state("runs", ledger.id, self.run_id)
         self.entries: dict[int, Noted] = {}
-        for file in self.folder.glob("*/attempt.json") if is_open else ():
+        for file in waiting.attempts if waiting else ():
             stored = json.loads(file.read_bytes())
             self.entries[int(file.parent.name)] = Noted(**stored | {"attempt": Attempt(*stored["attempt"])})
         # Whether the attempts were made under other terms than now stand.
-        self.is_outdated = bool(self.entries) and pointer.get("terms") != self._terms
+        self.is_outdated = bool(waiting and waiting.attempts and waiting.terms != self._terms)
 
     @property
     def columns(self) -> set[str]:
