@@ -85,6 +85,7 @@ def _reasons_to_keep(
 
 def _waiting_attempts(layout: Layout, folder: Folder, ledger: Ledger) -> Iterator[Problem]:
     """Their results may have been seen, so a record sealed again now would only look preregistered."""
+    # This ledger holds seals without their records, so `of_kind` would find nothing.
     for protocol_id in (entry.id for entry in ledger.ordered if entry.seal.kind == "protocol"):
         if (waiting := waiting_run(layout, ledger, protocol_id)) and waiting.attempts:
             yield Problem(
